@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from benchsuite.api.discover import apply as apply
     from benchsuite.api.discover import discover as discover
     from benchsuite.api.discover import load_discovery as load_discovery
-    from benchsuite.api.load import load_dataset as load_dataset
-    from benchsuite.api.load import load_results as load_results
     from benchsuite.api.predict import markers as markers
     from benchsuite.api.predict import predict as predict
+    from benchsuite.api.run import load_dataset as load_dataset
+    from benchsuite.api.run import load_results as load_results
     from benchsuite.api.run import run as run
     from benchsuite.core.arrays import Indices as Indices
     from benchsuite.core.arrays import Labels as Labels
@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from benchsuite.core.dataset import Dataset as Dataset
     from benchsuite.core.errors import DownloadError as DownloadError
     from benchsuite.core.errors import InputError as InputError
-    from benchsuite.core.evaluation import Evaluation as Evaluation
+    from benchsuite.core.hooks import Evaluation as Evaluation
     from benchsuite.core.hooks import hookimpl as hookimpl
     from benchsuite.core.kernel import kernel as kernel
     from benchsuite.estimator import BiclusterClassifier as BiclusterClassifier
@@ -39,7 +39,7 @@ _MODULES = {
     "Dataset": "core.dataset",
     "Discovery": "api.discover",
     "DownloadError": "core.errors",
-    "Evaluation": "core.evaluation",
+    "Evaluation": "core.hooks",
     "Indices": "core.arrays",
     "InputError": "core.errors",
     "Labels": "core.arrays",
@@ -53,8 +53,8 @@ _MODULES = {
     "from_sklearn": "adapters.sklearn",
     "hookimpl": "core.hooks",
     "kernel": "core.kernel",
-    "load_dataset": "api.load",
-    "load_results": "api.load",
+    "load_dataset": "api.run",
+    "load_results": "api.run",
     "markers": "api.predict",
     "predict": "api.predict",
     "run": "api.run",

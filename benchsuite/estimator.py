@@ -25,9 +25,8 @@ from benchsuite.model.classifiers import Prediction
 from benchsuite.model.cohort_scope import WHOLE_COHORT
 from benchsuite.model.problem import Problem
 from benchsuite.registry.methods import MethodLike
-from benchsuite.registry.registry import Registry
+from benchsuite.running.inputs import Loader
 from benchsuite.running.options import Options
-from benchsuite.running.plan import single_method
 
 
 class BiclusterClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -95,16 +94,14 @@ class BiclusterClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             raise InputError("y has only one class; it needs two.")
         keywords = self.get_params(deep=False) | {"seed": self._seed(), "repeats": 1}
         del keywords["method"], keywords["random_state"]
-        options = Options.from_keywords(keywords)
-        registry = Registry([Path(file) for file in options.plugin])
-        method = single_method(registry, self.method, options)
+        loader = Loader(options := Options.from_keywords(keywords))
+        method = loader.method(self.method)
         dataset = Dataset(
             matrix, labels, name="X", scale=self.scale, groups=groups, batches=batches
         )
         dataset, _ = with_scale(dataset, options.preprocess)
-        self._model, self.setting_, found = train(
-            Problem.of(dataset, options.protocol, registry), method, Watch()
-        )
+        problem = Problem.of(dataset, options.protocol, loader.registry)
+        self._model, self.setting_, found = train(problem, method, Watch())
         # The harness sorts the classes as text, and scikit-learn sorts numbers as numbers.
         self._position_of_code = np.argsort(self.classes_.astype(str))
         self.biclusters_ = found.get(WHOLE_COHORT, found)

@@ -11,12 +11,10 @@ from msgspec.structs import asdict
 
 from benchsuite.api.run import run
 from benchsuite.core.errors import DownloadError, InputError, listing
-from benchsuite.core.progress import Progress
 from benchsuite.core.records import MethodResult, Run
 from benchsuite.registry.methods import PASSED_FUNCTION
-from benchsuite.running.inputs import gather
+from benchsuite.running.inputs import Loader
 from benchsuite.running.options import Options
-from benchsuite.running.plan import open_registry
 from benchsuite.storage.folder import read_run
 from benchsuite.storage.migrations import redefined_measures
 
@@ -130,8 +128,7 @@ class Case:
 def _older_digests(keywords: dict[str, Any]) -> list[str]:
     """Digest the data as older formats did: without planted truth, or a file's scale either."""
     data_keywords = {k: v for k, v in keywords.items() if k not in ("datasets", "methods")}
-    options, progress = Options.from_keywords(data_keywords), Progress(quiet=True)
-    (only,) = gather(open_registry(options, progress), keywords["datasets"], options, progress)
+    (only,) = Loader(Options.from_keywords(data_keywords)).datasets(keywords["datasets"])
     unplanted = only.dataset.replace(planted=None)
     return [unplanted.digest, unplanted.replace(scale=None).digest]
 

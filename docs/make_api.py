@@ -34,8 +34,9 @@ def shared_keywords(function):
     meanings, run_meanings = (split_docstring(each)[1] for each in (function, benchsuite.run))
     return {
         name
-        for name in meanings.keys() & run_meanings.keys() & own.keys()
-        if (own[name].default, meanings[name]) == (runs[name].default, run_meanings[name])
+        for name in meanings.keys() & run_meanings.keys()
+        if meanings[name] == run_meanings[name]
+        and (name not in own or own[name].default == runs[name].default)
     }
 
 
@@ -47,7 +48,7 @@ def call(name, function, left_out=frozenset()):
         if parameter.name not in {"self", *left_out}
     ]
     text = f"{name}{inspect.Signature(parameters)}"
-    return f"{text[:-1]}, ...)" if left_out else text
+    return text.replace("**reading", "..., **reading") if left_out else text
 
 
 def members(kind):

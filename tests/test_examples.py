@@ -3,6 +3,7 @@
 import doctest
 import inspect
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -38,7 +39,7 @@ def test_every_exported_function_and_class_has_an_example():
 def test_an_example_prints_what_it_shows(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     owner = name.partition(".")[0]
-    names = {"benchsuite": benchsuite, "np": np, owner: EXPORTED[owner]}
+    names = {"benchsuite": benchsuite, "np": np, "Path": Path, owner: EXPORTED[owner]}
     example = doctest.DocTestParser().get_doctest(EXAMPLES[name], names, name, None, 0)
     report = []
     failed, attempted = doctest.DocTestRunner(verbose=False).run(example, out=report.append)

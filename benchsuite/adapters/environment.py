@@ -17,7 +17,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from benchsuite.adapters.common import SEED_LIMIT, Biclusterer, declare, with_output
+from benchsuite.adapters import SEED_LIMIT, Biclusterer, declare, with_output
 from benchsuite.adapters.environment_server import PICKLE_PROTOCOL
 from benchsuite.core.arrays import Matrix
 from benchsuite.core.bicluster import Bicluster
@@ -42,8 +42,8 @@ def from_environment(
     `(genes, samples)` pair for each bicluster. `parameters` maps names to defaults.
 
     Example:
-        >>> import pathlib, sys
-        >>> _ = pathlib.Path("theirs.py").write_text("def find(X, low): return [(X[0] > low, [0])]")
+        >>> import sys
+        >>> _ = Path("theirs.py").write_text("def find(X, low): return [(X[0] > low, [0])]")
         >>> find = benchsuite.from_environment(sys.executable, "theirs.py", "find", {"low": 0.5})
         >>> find(np.eye(2), rng=np.random.default_rng(0))
         [Bicluster(genes=array([0]), samples=array([0]))]
@@ -121,7 +121,7 @@ class _Server:
             self._output.seek(0)
             output = self._output.read().decode(errors="replace")
             raise RuntimeError(with_output(f"{self._name} {ending}", output)) from None
-        except BaseException:  # after Ctrl-C, this call's answer would be taken for the next one's
+        except BaseException:  # after Ctrl-C, this call's reply would be taken for the next one's
             self._process.kill()
             self._process.wait()
             raise

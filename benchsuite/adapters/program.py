@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from benchsuite.adapters.common import SEED_LIMIT, Biclusterer, declare, with_output
+from benchsuite.adapters import SEED_LIMIT, Biclusterer, declare, with_output
 from benchsuite.core.arrays import Matrix
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from benchsuite.adapters.common import SEED_LIMIT, Biclusterer, declare
+from benchsuite.adapters import SEED_LIMIT, Biclusterer, declare
 from benchsuite.core.arrays import Matrix
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError

@@ -1,28 +1,25 @@
 """`benchsuite.discover`, `apply` and `load_discovery`, and the `Discovery` that they return."""
 
-import inspect
-import os
-import shlex
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 import numpy as np
 from pandas import DataFrame, Index
 
-from benchsuite.core.errors import InputError, flag, listing
-from benchsuite.core.progress import Progress
-from benchsuite.core.protocol import Align, Scale
-from benchsuite.data.loading import DatasetLike, Files, Names, PerSample, Reading
-from benchsuite.data.readers.gene_ids import match_genes
+from benchsuite.core.errors import InputError, listing, unknown
+from benchsuite.core.processes import on_all_cores
+from benchsuite.core.protocol import Align
+from benchsuite.data.loading import DatasetLike, Files
+from benchsuite.data.readers.names import match_genes
+from benchsuite.data.readers.options import Names, Reading, documents_reading
 from benchsuite.discovery import analysis, report
 from benchsuite.discovery import folder as store
 from benchsuite.registry.methods import MethodLike
-from benchsuite.registry.registry import Registry
-from benchsuite.reports.parallel import on_all_cores
-from benchsuite.running.options import DEFAULT_METHODS, DEFAULT_RESAMPLES, Options, as_list
+from benchsuite.running.inputs import Loader
+from benchsuite.running.options import DEFAULT_METHODS, READING, DiscoveryOptions, Options
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -84,14 +81,14 @@ class Discovery(store.Tables):
             )
         return drawings(self._source)
 
-    def score(self, new: Any, *, align: Align | None = None, **reading: Any) -> DataFrame:
+    def score(self, new: Any, *, align: Align | None = None, **keywords: Any) -> DataFrame:
         """Give each new sample's activity in each bicluster, and whether it is that of a member.
 
         The arguments are those of `benchsuite.apply`, which also gives subtypes and tests.
         """
-        model, options = self._model.placing, Options.from_keywords({**reading, "align": align})
-        samples = analysis.new_samples(Registry(), new, model, options, Progress(quiet=True))
-        prepared, members, activities = analysis.place(model, samples, options)
+        loader = Loader(Options.from_keywords({**keywords, "align": align, "quiet": True}))
+        samples = loader.new_samples(new, self._model.placing.training, "optional")
+        prepared, members, activities = analysis.place(self._model.placing, samples, align)
         for note in prepared.notes:
             warnings.warn(note, stacklevel=2)
         return analysis.sample_table(samples.samples, members, activities)
@@ -148,6 +145,7 @@ class Discovery(store.Tables):
         return report.for_notebook(self)
 
 
+@documents_reading
 def discover(
     dataset: DatasetLike,
     method: MethodLike = DEFAULT_METHODS["cohort"][0],
@@ -157,34 +155,14 @@ def discover(
     survival: str | Sequence[str] | None = None,
     adjust: Names = (),
     preprocess: Names = (),
-    resamples: int = DEFAULT_RESAMPLES,
+    resamples: int = DiscoveryOptions.resamples,
     seed: int = Options.seed,
     plugin: Files = (),
     exclude_class: Names = (),
-    labels: PerSample | None = None,
-    groups: PerSample | None = None,
-    batch: PerSample | None = None,
-    scale: Scale | None = None,
-    label_column: str | None = None,
-    label_case: Literal["merge", "keep"] | None = None,
-    cls_order: Literal["genepattern", "gsea"] | None = None,
-    drop_unmatched: bool = False,
-    samples_in: Literal["rows", "columns"] | None = None,
-    id_column: str | None = None,
-    ignore: Names = (),
-    keep: Names = (),
-    covariate: Names = (),
-    layer: str | None = None,
-    header_line: int | None = None,
-    label_header_line: int | None = None,
-    delimiter: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
-    label_sheet: str | None = None,
     timeout: float | None = None,
     out: str | Path | None = None,
     quiet: bool = False,
+    **reading: Unpack[Reading],
 ) -> Discovery:
     """Bicluster a whole cohort, give each patient a subtype, and describe each group.
 
@@ -202,31 +180,11 @@ def discover(
         seed: The seed of the resamples, and of a method that draws random numbers.
         plugin: Python files of plugins.
         exclude_class: Classes to leave out.
-        labels: A file or DataFrame whose columns describe the samples, or the classes alone. Each
-            column is tested against each bicluster; the method never sees them.
-        groups: The column of each sample's patient, the patients themselves, or `"none"`.
-        batch: The column of each sample's batch, the batches themselves, or `"none"`.
-        scale: Whether the values are `"raw"` intensities, `"log"` values or read `"counts"`.
-        label_column: The label file's column of classes, if it has several.
-        label_case: Whether to `"merge"` or `"keep"` labels that differ only by case.
-        cls_order: How a CLS file's numbers map to its class names.
-        drop_unmatched: Leave out samples that have no label, and labels that have no sample.
-        samples_in: Whether a table's samples are its rows or its columns.
-        id_column: The table's column of row ids.
-        ignore: Columns, rows or samples to leave out; `*` is a wildcard.
-        keep: Genes or classes that look like something else.
-        covariate: Columns or rows of numbers that describe the samples, and are no genes.
-        layer: The AnnData layer to read in place of X, or `"raw"`.
-        header_line: The line of a table's header, from 1; 0 for none.
-        label_header_line: The line of the label file's header.
-        delimiter: The character between a table's cells.
-        decimal: The decimal mark.
-        encoding: The text encoding.
-        sheet: The workbook's sheet of values.
-        label_sheet: The label workbook's sheet.
         timeout: The most seconds that one call to a plugin may take.
         out: A new folder for the tables, the report and the model. Without it nothing is written.
         quiet: Show no progress.
+        **reading: How files are read, as for `run`. Each column of the file or DataFrame `labels`
+            is tested against each bicluster; the method never sees them.
 
     Example:
         >>> X = np.random.default_rng(0).normal(size=(40, 300))
@@ -235,11 +193,10 @@ def discover(
         >>> found.subtypes.subtype.value_counts().tolist()
         [25, 15]
     """
-    keywords = dict(locals())
-    request = _request(discover, keywords, ["-d", dataset])
-    own = ("dataset", "method", "resamples", "subtypes", "survival", "adjust")
-    options = _options({key: value for key, value in keywords.items() if key not in own})
-    return _finish(analysis.discover(dataset, method, resamples, subtypes, request, options), out)
+    options = _options(locals())
+    chosen = [] if method == DEFAULT_METHODS["cohort"][0] else ["-m", method]
+    command = options.command("discover", "-d", dataset, *chosen)
+    return _finish(analysis.discover(dataset, method, options, command), out)
 
 
 def apply(
@@ -275,27 +232,23 @@ def apply(
         >>> benchsuite.apply(found, second, quiet=True).replication.q.tolist()
         [0.0005]
     """
-    keywords = {key: value for key, value in locals().items() if key != "reading"} | reading
-    request = _request(apply, keywords, [discovery, new])
-    own = ("discovery", "new", "survival", "adjust")
-    options = _options({key: value for key, value in keywords.items() if key not in own})
+    options = _options(locals())
     if isinstance(discovery, Discovery):
         model, first = discovery._model, discovery.samples
     else:
         folder = Path(discovery).expanduser()
         model, first = store.read_model(folder), store.read_samples_if_any(folder)
-    return _finish(analysis.apply(model, first, new, request, options), out)
+    command = options.command("apply", discovery, new)
+    return _finish(analysis.apply(model, first, new, options, command), out)
 
 
 def load_discovery(folder: str | Path) -> Discovery:
     """Open the folder that `discover` or `apply` wrote. The cohort's own files are not needed.
 
     Example:
-        >>> import tempfile
         >>> X = np.random.default_rng(0).normal(size=(40, 300))
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     _ = benchsuite.discover(X, quiet=True, out=folder)
-        ...     benchsuite.load_discovery(folder).subtypes.shape
+        >>> _ = benchsuite.discover(X, quiet=True, out="found")
+        >>> benchsuite.load_discovery("found").subtypes.shape
         (40, 3)
     """
     path = Path(folder).expanduser()
@@ -303,8 +256,10 @@ def load_discovery(folder: str | Path) -> Discovery:
     return Discovery(tables, store.read_model(path) if store.has_model(path) else None, path)
 
 
-def _options(keywords: dict[str, Any]) -> Options:
-    options = Options.from_keywords(keywords | {"scope": "cohort"})
+def _options(arguments: Mapping[str, Any]) -> DiscoveryOptions:
+    for key in arguments["reading"].keys() - READING:
+        raise unknown("option", key, [*arguments, *READING])
+    options = DiscoveryOptions.among(arguments)
     if options.out is not None:
         store.require_writable(Path(options.out))
     return options
@@ -315,33 +270,3 @@ def _finish(done: analysis.Analysis, out: str | Path | None) -> Discovery:
     if out is not None:
         discovery.save(out)
     return discovery
-
-
-def _request(
-    function: Callable[..., Any], keywords: Mapping[str, Any], inputs: Sequence[Any]
-) -> analysis.Request:
-    """Gather what was asked, with the command that asks the same."""
-    parameters, words = inspect.signature(function).parameters, list(inputs)
-    survival = keywords["survival"]
-    if not isinstance(survival, str | None):
-        keywords = {**keywords, "survival": ",".join(map(str, survival))}
-    for key, value in keywords.items():
-        default = parameters[key].default if key in parameters else None
-        is_default = type(value) is type(default) and value == default
-        if is_default or default is inspect.Parameter.empty or key in ("out", "quiet"):
-            continue
-        if value is True:
-            words.append(flag(key))
-        elif key in ("labels", "groups", "batch"):  # whose list is one value
-            words += [flag(key), value]
-        else:
-            words += [word for each in as_list(value) for word in (flag(key), each)]
-    command = " ".join(["benchsuite", function.__name__, *map(_word, words)])
-    return analysis.Request(command, survival, as_list(keywords["adjust"]))
-
-
-def _word(value: Any) -> str:
-    """Write a value as a shell would take it. An object of Python's is named in angle brackets."""
-    if isinstance(value, str | os.PathLike | int | float):
-        return shlex.quote(str(value))
-    return f"<{getattr(value, '__name__', type(value).__name__)}>"

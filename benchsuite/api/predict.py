@@ -1,6 +1,6 @@
 """`benchsuite.predict` and `benchsuite.markers`: the other uses of a labelled dataset."""
 
-from dataclasses import replace
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack
@@ -10,18 +10,17 @@ import numpy as np
 from benchsuite.core.arrays import Labels, Matrix
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import InputError
-from benchsuite.core.progress import Progress
 from benchsuite.core.protocol import Align, Features, LeaveOneOut, ScopeName
 from benchsuite.core.watch import Watch
 from benchsuite.data.align import TrainingGenes
-from benchsuite.data.loading import DatasetLike, Files, Names, Reading
+from benchsuite.data.loading import DatasetLike, Files
+from benchsuite.data.readers.options import Names, Reading
 from benchsuite.evaluation.cross_validate import train
 from benchsuite.model.plugin_calls import Caller
 from benchsuite.model.problem import Problem
 from benchsuite.registry.methods import Method, MethodLike
-from benchsuite.running.inputs import new_samples_input, single_input
+from benchsuite.running.inputs import Loader
 from benchsuite.running.options import DEFAULT_METHODS, Options
-from benchsuite.running.plan import open_registry, single_method
 from benchsuite.workers.pool import supervised
 
 if TYPE_CHECKING:
@@ -68,36 +67,32 @@ def predict(
         >>> benchsuite.predict(old, new, "s2n-knn", quiet=True).predicted.tolist()
         ['ALL', 'ALL']
     """
-    keywords = {k: v for k, v in locals().items() if k not in ("training", "new", "method")}
+    loader = Loader(Options.among(locals(), repeats=1))
     from pandas import DataFrame
 
-    options = Options.from_keywords(keywords.pop("reading") | keywords | {"repeats": 1})
-    progress = Progress(quiet)
-    registry = open_registry(options, progress)
-    resolved = single_method(registry, method or DEFAULT_METHODS[scope][0], options)
-    known = single_input(registry, training, options, progress)
-    if not isinstance(options.reading.batch, str):  # values, which are the training samples'
-        options = replace(options, reading=replace(options.reading, batch=None))
-    samples = new_samples_input(registry, new, TrainingGenes.of(known), options, progress)
-    problem = Problem.of(known, options.protocol, registry)
+    resolved = loader.method(method or DEFAULT_METHODS[scope][0])
+    known = loader.dataset(training)
+    samples = loader.new_samples(new, TrainingGenes.of(known), "skipped")
+    problem = Problem.of(known, loader.options.protocol, loader.registry)
     labelling = partial(_train_and_label, problem, resolved, samples, align)
-    predicted, confidence, notes = supervised(labelling, options.timeout, progress)
+    with supervised(labelling, loader.options.timeout, loader.progress) as fetch:
+        predicted, confidence, notes = fetch()
     for note in notes:
-        progress.warn(note)
+        loader.progress.warn(note)
     columns = {"sample": samples.samples, "predicted": predicted, "confidence": confidence.round(4)}
     return DataFrame(columns)
 
 
 def _train_and_label(
     problem: Problem, method: Method, samples: Dataset, align: Align | None, watch: Watch
-) -> tuple[Labels, Matrix, list[str]]:
-    """Give each sample's class and that class's score, and any notes for the user."""
+) -> Iterator[tuple[Labels, Matrix, list[str]]]:
+    """Yield each sample's class and that class's score, and any notes for the user."""
     model = train(problem, method, watch).model
     new = model.preprocess(samples.name, samples.X, samples.batches, align, watch)
     codes, class_scores, _ = model.predict(new)
     if new.is_outside:
         raise InputError(model.outside_message(new))
-    return problem.classes[codes], class_scores[np.arange(len(codes)), codes], new.notes
+    yield problem.classes[codes], class_scores[np.arange(len(codes)), codes], new.notes
 
 
 def markers(
@@ -131,15 +126,12 @@ def markers(
         >>> benchsuite.markers("leukemia-small", permutations=20, quiet=True)["class"].nunique()
         2
     """
+    loader = Loader(Options.among(locals()))
     from benchsuite.statistics.markers import markers as rank_markers
 
-    own = {"preprocess": preprocess, "seed": seed, "plugin": plugin, "permutations": permutations}
-    options = Options.from_keywords({**reading, **own, "exclude_class": exclude_class})
-    progress = Progress(quiet)
-    registry = open_registry(options, progress)
-    data = single_input(registry, dataset, options, progress)
-    if options.preprocess or data.scale == "counts":
-        data = _preprocessed(Problem.of(data, options.protocol, registry))
+    data = loader.dataset(dataset)
+    if loader.options.preprocess or data.scale == "counts":
+        data = _preprocessed(Problem.of(data, loader.options.protocol, loader.registry))
     table = rank_markers(data, statistic=statistic, permutations=permutations, seed=seed)
     if heatmap:
         from benchsuite.reports.figures.genes import draw_markers

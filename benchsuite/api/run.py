@@ -1,22 +1,36 @@
-"""`benchsuite.run`"""
+"""`run`, and the functions that load what goes into a run and what comes out of one."""
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Unpack
 
-from benchsuite.core.errors import InputError
-from benchsuite.core.progress import Progress
-from benchsuite.core.protocol import Align, Features, LeaveOneOut, Scale, ScopeName
-from benchsuite.data.loading import DatasetLike, Files, Names, PerSample
+from benchsuite.core.dataset import Dataset
+from benchsuite.core.errors import InputError, listing, unknown
+from benchsuite.core.protocol import Align, Features, LeaveOneOut, ScopeName
+from benchsuite.core.records import Run
+from benchsuite.data.loading import (
+    DatasetLike,
+    Files,
+    expanded,
+    is_registered,
+    load_one,
+    require_classes,
+    without_classes,
+)
+from benchsuite.data.readers.options import Names, PerSample, Reading, documents_reading
 from benchsuite.registry.methods import MethodLike
+from benchsuite.registry.registry import Registry
 from benchsuite.reports.results import Results
-from benchsuite.running.options import Options
-from benchsuite.running.plan import make_plan, measure_infos, open_registry
+from benchsuite.reports.wording import merging_script
+from benchsuite.running.inputs import Loader
+from benchsuite.running.options import Options, as_list
+from benchsuite.running.plan import make_plan
 from benchsuite.running.runner import carry_out
-from benchsuite.statistics.measures import is_from_hook, require_rankable
 from benchsuite.storage import folder as store
+from benchsuite.storage import merge as merging
 
 
+@documents_reading
 def run(
     datasets: "DatasetLike | Sequence[DatasetLike] | None" = None,
     methods: MethodLike | Sequence[MethodLike] | Mapping[str, MethodLike] | None = None,
@@ -26,7 +40,7 @@ def run(
     leave_one_out: LeaveOneOut | None = None,
     folds: int | None = None,
     test: "DatasetLike | None" = None,
-    test_labels: PerSample | None = None,
+    test_labels: PerSample = None,
     align: Align | None = None,
     distance: Names = Options.distance,
     strategy: Names = Options.strategy,
@@ -42,27 +56,6 @@ def run(
     rank_by: str | None = None,
     plugin: Files = (),
     exclude_class: Names = (),
-    labels: PerSample | None = None,
-    groups: PerSample | None = None,
-    batch: PerSample | None = None,
-    scale: Scale | None = None,
-    label_column: str | None = None,
-    label_case: Literal["merge", "keep"] | None = None,
-    cls_order: Literal["genepattern", "gsea"] | None = None,
-    drop_unmatched: bool = False,
-    samples_in: Literal["rows", "columns"] | None = None,
-    id_column: str | None = None,
-    ignore: Names = (),
-    keep: Names = (),
-    covariate: Names = (),
-    header_line: int | None = None,
-    label_header_line: int | None = None,
-    delimiter: str | None = None,
-    decimal: Literal[".", ","] | None = None,
-    encoding: str | None = None,
-    layer: str | None = None,
-    sheet: str | None = None,
-    label_sheet: str | None = None,
     jobs: int | None = None,
     timeout: float | None = None,
     scheduler: str | None = None,
@@ -70,6 +63,7 @@ def run(
     out: str | Path | None = None,
     resume: bool = False,
     quiet: bool = False,
+    **reading: Unpack[Reading],
 ) -> Results:
     """Score methods on datasets. The keywords are the flags of `benchsuite run`.
 
@@ -100,27 +94,6 @@ def run(
         rank_by: The column of `scores.csv` that ranks the methods.
         plugin: Python files of plugins.
         exclude_class: Classes to leave out.
-        labels: A label file, the column, row or key of the classes, or the classes themselves.
-        groups: The column of each sample's patient, the patients themselves, or `"none"`.
-        batch: The column of each sample's batch, the batches themselves, or `"none"`.
-        scale: Whether the values are `"raw"` intensities, `"log"` values or read `"counts"`.
-        label_column: The label file's column of classes, if it has several.
-        label_case: Whether to `"merge"` or `"keep"` labels that differ only by case.
-        cls_order: How a CLS file's numbers map to its class names.
-        drop_unmatched: Leave out samples that have no label, and labels that have no sample.
-        samples_in: Whether a table's samples are its rows or its columns.
-        id_column: The table's column of row ids.
-        ignore: Columns, rows or samples to leave out; `*` is a wildcard.
-        keep: Genes or classes that look like something else.
-        covariate: Columns or rows of numbers that describe the samples, and are no genes.
-        header_line: The line of a table's header, from 1; 0 for none.
-        label_header_line: The line of the label file's header.
-        delimiter: The character between a table's cells.
-        decimal: The decimal mark.
-        encoding: The text encoding.
-        layer: The AnnData layer to read in place of X, or `"raw"`.
-        sheet: The workbook's sheet of values.
-        label_sheet: The label workbook's sheet.
         jobs: The number of worker processes. With 1 and no `timeout`, all runs in this process.
         timeout: The most seconds that one call to a plugin may take.
         scheduler: The address of a Dask scheduler to run on.
@@ -128,31 +101,105 @@ def run(
         out: A new folder for the results. Without it nothing is written.
         resume: Complete the run in `out`.
         quiet: Show no progress.
+        **reading: The keywords below. `labels`, `groups` and `batch` also take the values
+            themselves, as a Series or an array.
 
     Example:
         >>> results = benchsuite.run("leukemia-small", ["s2n-knn", "majority"], quiet=True)
         >>> results.scores.accuracy.round(2).tolist()
         [0.94, 0.65]
     """
-    keywords = {key: value for key, value in locals().items() if key not in ("datasets", "methods")}
-    results = run_without_report(datasets, methods, **keywords)
+    results = run_without_report(datasets, methods, Options.among(locals()))
     if out is not None:
         results.write_reports(out, jobs)
     return results
 
 
-def run_without_report(datasets: Any = None, methods: Any = None, **keywords: Any) -> Results:
+def run_without_report(datasets: Any, methods: Any, options: Options) -> Results:
     """Do all of `run` but write the page and the CSV files, so that a command can print first."""
-    options = Options.from_keywords(keywords)
-    folder = None if options.out is None else Path(options.out)
-    if folder and not options.resume:
-        store.require_unused(folder)
-    progress = Progress(options.quiet)
-    registry = open_registry(options, progress)
-    for name in registry.named("measure"):
-        if not is_from_hook(name) or name in ("dataset", "method", "status"):
-            raise InputError(f"scores.csv has a column {name!r} already. Rename that measure.")
-    if options.rank_by:
-        require_rankable(options.rank_by, measure_infos(registry))
-    plan = make_plan(registry, datasets, methods, options, progress)
-    return Results(carry_out(plan, folder, progress))
+    if options.out is not None and not options.resume:
+        store.require_unused(Path(options.out))
+    loader = Loader(options)
+    return Results(carry_out(make_plan(loader, datasets, methods), loader.progress))
+
+
+def load_dataset(
+    source: DatasetLike,
+    *,
+    plugin: Files = (),
+    exclude_class: Names = (),
+    **reading: Unpack[Reading],
+) -> Dataset:
+    """Load one dataset, by name or path. The keywords are those of `run`.
+
+    Example:
+        >>> benchsuite.load_dataset("leukemia-small").X.shape
+        (72, 1868)
+    """
+    options = Options.among(locals())
+    dataset = load_one(Loader(options).registry, source, options.reading)
+    require_classes(options.exclude_class, [dataset])
+    return without_classes(dataset, options.exclude_class)
+
+
+def load_results(
+    *sources: str | Path, datasets: Names | None = None, rank_by: str | None = None
+) -> Results:
+    """Open results folders or shipped references, merged into one leaderboard.
+
+    A reference is cut to the datasets that the folders have, and all of them to `datasets`.
+    `rank_by` names the column of `scores.csv` that ranks the methods.
+
+    Example:
+        >>> list(benchsuite.load_results("reference", datasets="leukemia").run.datasets)
+        ['leukemia']
+    """
+    registry = Registry()
+    references = registry.named("reference")
+    folders = {str(s): store.read_run(Path(s)) for s in sources if Path(s).exists()}
+    runs = dict(folders)
+    for name in (str(source) for source in sources if str(source) not in folders):
+        if name not in references:
+            raise InputError(
+                f"There is no folder {name!r}. {unknown('reference', name, references)}"
+            )
+        runs[name] = store.read_run(Path(references[name].function()))
+        if folders:
+            own = {dataset for folder in folders.values() for dataset in folder.manifest.datasets}
+            if not own & runs[name].manifest.datasets.keys():
+                raise InputError(
+                    f"{name} has no results on {listing(sorted(own))}. "
+                    "To compare on your own data, add the built-in methods to the run with -m."
+                )
+            runs[name] = merging.only(runs[name], own)
+    if not runs:
+        raise InputError("Name at least one results folder.")
+    merged = merging.merge(runs)
+    if wanted := [name for text in as_list(datasets) for name in _members(registry, merged, text)]:
+        merged = merging.only(merged, wanted)
+    own_methods = [method for folder in folders.values() for method in folder.manifest.methods]
+    words = [*runs, *(word for text in as_list(datasets) for word in ("-d", text))]
+    words += ["--rank-by", rank_by] if rank_by else []
+    is_as_stored = words == list(folders) and len(words) == 1
+    script = merging_script({name: run.manifest for name, run in folders.items()}, words)
+    return Results(
+        merged,
+        rank_by,
+        own_methods=dict.fromkeys(own_methods) if len(folders) < len(runs) else (),
+        repeat_command=None if is_as_stored else script,
+    )
+
+
+def _members(registry: Registry, run: Run, text: str) -> list[str]:
+    """List the datasets of these results that a name, sweep or suite stands for."""
+    if text in run.datasets:
+        return [text]
+    if not is_registered(registry, text):
+        raise unknown("dataset", text, run.datasets)
+    named = expanded(registry, text)
+    suite = named[0].call() if len(named) == 1 else None
+    if isinstance(suite, list):
+        named = [each for member in suite for each in expanded(registry, member)]
+    if not (members := [each.text for each in named if each.text in run.datasets]):
+        raise InputError(f"These results have nothing on {text!r}, only {listing(run.datasets)}.")
+    return members

@@ -13,6 +13,7 @@ Labels = NDArray[np.str_]
 Mask = NDArray[np.bool_]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
+_Item = TypeVar("_Item")
 
 
 def read_only(array: _Array) -> _Array:
@@ -22,12 +23,9 @@ def read_only(array: _Array) -> _Array:
     return view
 
 
-_Item = TypeVar("_Item")
-
-
 def interleaved(lists: Iterable[Iterable[_Item]]) -> list[_Item]:
     """Merge ranked lists: each one's first item, then each one's second, and so on."""
-    return [item for turn in zip_longest(*lists) for item in turn if item is not None]
+    return [item for level in zip_longest(*lists) for item in level if item is not None]
 
 
 def indicators(sets: Sequence[Indices], length: int) -> Mask:
@@ -36,3 +34,10 @@ def indicators(sets: Sequence[Indices], length: int) -> Mask:
     for row, indices in zip(table, sets, strict=True):
         row[indices] = True
     return table
+
+
+def z_scores(X: Matrix, negligible: float = 0.0) -> Matrix:
+    """Standardise each column. One whose spread is at most `negligible` becomes 0."""
+    centred = X - X.mean(axis=0)
+    spreads = np.sqrt(np.square(centred).mean(axis=0))
+    return np.asarray(centred / np.where(spreads > negligible, spreads, np.inf))

@@ -17,6 +17,7 @@ from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.core.protocol import Scale
 
+UNLABELLED = "?"  # in place of a class
 _MOST_DENSE_VALUES = 250_000_000  # 2 GB, of which every worker of a run makes copies
 
 
@@ -220,7 +221,7 @@ class Dataset:
         'pilot: 2 samples x 3 genes; classes a 2; 0 missing values'
         """
         classes = ", ".join(f"{name} {size}" for name, size in sorted(Counter(self.y).items()))
-        labels = "no classes" if (self.y == "?").all() else f"classes {classes}"
+        labels = "no classes" if (self.y == UNLABELLED).all() else f"classes {classes}"
         return (
             f"{self.name}: {len(self.samples):,} samples x {len(self.genes):,} genes; "
             f"{labels}; {self.n_missing:,} missing values"

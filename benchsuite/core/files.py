@@ -65,8 +65,3 @@ def new_folder(folder: Path) -> Iterator[Path]:
                     path.rename(folder / path.name)
     finally:
         shutil.rmtree(partial, ignore_errors=True)
-
-
-def valid_text(text: str) -> str:
-    """Spell out the bytes that are not UTF-8, as a file's name or an exception can hold."""
-    return text.encode(errors="backslashreplace").decode()

@@ -1,9 +1,10 @@
-"""Starting a process: by a fork, which takes milliseconds, wherever that cannot hang.
+"""Starting processes: by a fork, which takes milliseconds, wherever that cannot hang.
 
 A fork copies a library's pool of threads without the threads, so work that is handed to it waits
 for ever. A spawned process starts afresh, which takes a good part of a second.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -11,17 +12,20 @@ import sys
 import threading
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from multiprocessing.connection import Connection
 from multiprocessing.process import BaseProcess
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any
+from typing import Any, TypeVar
 
 # No plugin waits on these: allocators, and the plumbing of notebooks, debuggers and pytest-xdist.
 _HARMLESS_THREAD_NAMES = ("jemalloc_bg", "ZMQbg/")
 _HARMLESS_PACKAGES = {"ipykernel", "IPython", "debugpy", "pydevd", "execnet", "tqdm"}
 _fork_safe_threads: set[str] = set()
+_Outcome = TypeVar("_Outcome")
+_MOST_PROCESSES = 8
 
 
 def start_method(runs_foreign_code: bool = True) -> str:
@@ -137,3 +141,64 @@ def _native_threads() -> dict[str, str]:
         with suppress(OSError):  # it has just ended
             threads[path.name] = (path / "comm").read_text(errors="replace")
     return threads
+
+
+def on_all_cores(
+    tasks: Sequence[Callable[[], _Outcome]], jobs: int | None = None
+) -> list[_Outcome]:
+    """Call each task, and return their outcomes in order. Put the longest tasks first.
+
+    Up to `jobs` processes take them in turn: this one, and forks that inherit its data and need no
+    copy. A task's error is raised here.
+    """
+    from joblib import cpu_count
+
+    n_forks = min(jobs or cpu_count(), _MOST_PROCESSES, len(tasks)) - 1
+    if n_forks < 1 or start_method(runs_foreign_code=False) != "fork":
+        return [task() for task in tasks]
+    n_taken = multiprocessing.get_context("fork").Value("i", 0)
+
+    def work() -> dict[int, _Outcome]:
+        outcomes: dict[int, _Outcome] = {}
+        while True:
+            with n_taken.get_lock():
+                place = n_taken.value
+                n_taken.value += 1
+            if place >= len(tasks):
+                return outcomes
+            outcomes[place] = tasks[place]()
+
+    def work_in_fork(reader: Connection, writer: Connection) -> None:
+        reader.close()  # or it would wait for ever to write, should the parent be killed
+        with suppress(KeyboardInterrupt, BrokenPipeError):
+            try:
+                writer.send(work())
+            except BaseException as error:
+                writer.send(error)
+
+    forks = {}
+    # A collection would visit every record of the run, and so make each fork copy them all.
+    gc.freeze()
+    try:
+        for _ in range(n_forks):
+            reader, writer = multiprocessing.Pipe(duplex=False)
+            with writer:
+                forks[reader] = start("fork", work_in_fork, reader, writer)
+        done = work()
+        for reader in forks:
+            try:
+                delivered = reader.recv()
+            except EOFError:
+                raise ChildProcessError(
+                    "A process died while writing the report. Try `benchsuite report` again."
+                ) from None
+            if isinstance(delivered, BaseException):
+                raise delivered
+            done |= delivered
+    finally:
+        gc.unfreeze()
+        for reader, fork in forks.items():
+            fork.kill()
+            fork.join()
+            reader.close()
+    return [done[place] for place in range(len(tasks))]

@@ -5,6 +5,7 @@ import time
 from textwrap import fill, indent
 
 from benchsuite.core.dataset import Dataset
+from benchsuite.core.errors import visible
 from benchsuite.core.records import MethodResult
 
 _CLEAR_LINE = "\r\x1b[K"
@@ -21,7 +22,8 @@ class Progress:
         self._is_terminal = sys.stderr.isatty()
 
     def warn(self, text: str) -> None:
-        print(_CLEAR_LINE * self._is_terminal + _printable(text), file=sys.stderr, flush=True)
+        start = _CLEAR_LINE if self._is_terminal else ""
+        print(start + "\n".join(map(visible, text.split("\n"))), file=sys.stderr, flush=True)
 
     def say(self, text: str) -> None:
         if not self._quiet:
@@ -49,7 +51,7 @@ class Progress:
             return
         self._last_shown = time.monotonic()
         text = f"[{self._finished}/{self._total}] {share:4.0%} of a stage, {dataset}: "
-        text = _printable(text + ", ".join(methods)).replace("\n", " ")[:79]
+        text = visible(text + ", ".join(methods))[:79]
         if self._is_terminal:
             print(_CLEAR_LINE + text, end="", file=sys.stderr, flush=True)
         else:
@@ -67,8 +69,3 @@ class Progress:
             )
         else:
             self.say(f"{heading} ({result.seconds or 0:.1f} s)")
-
-
-def _printable(text: str) -> str:
-    """Escape control characters, since names come from users' files."""
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)

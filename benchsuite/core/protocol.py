@@ -1,8 +1,9 @@
 """The choices that decide what a run's numbers mean."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 ScopeName = Literal["class", "cohort"]
 LeaveOneOut = Literal["balanced", "plain"]
@@ -13,6 +14,7 @@ Scale = Literal["raw", "log", "counts"]  # raw intensities, logarithms, or seque
 
 NO_PREPROCESSING = "none"
 COHORT_FOLDS = 5
+_COHORT_SCOPE_ONLY = ("features", "max_biclusters", "gene_budget")
 
 
 class Protocol(Struct, kw_only=True, frozen=True):
@@ -49,3 +51,12 @@ class Protocol(Struct, kw_only=True, frozen=True):
     def shows_labels(self) -> bool:
         """Whether biclusters can depend on the labels. If not, shuffled labels can reuse them."""
         return self.scope == "class"
+
+    def differences(self, other: "Protocol") -> dict[str, tuple[Any, Any]]:
+        """Give the two values of each field that differs, among those that both scopes use."""
+        ours, theirs = (
+            asdict(each) | {"preprocess": ["".join(step.split()) for step in each.preprocess]}
+            for each in (self, other)
+        )
+        unused = () if self.scope == other.scope == "cohort" else _COHORT_SCOPE_ONLY
+        return {k: (ours[k], theirs[k]) for k in ours if ours[k] != theirs[k] and k not in unused}

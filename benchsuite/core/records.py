@@ -1,8 +1,10 @@
 """What a run stores. Every score and picture is derived from these records alone."""
 
+from itertools import zip_longest
 from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from benchsuite.core.protocol import Protocol
 
@@ -122,6 +124,34 @@ class DatasetInfo(Struct, kw_only=True, omit_defaults=True):
     source: str
     caveat: str
     citation: str
+
+    def symbol(self, gene: int) -> str:
+        return self.symbols[gene] if self.symbols else ""
+
+    def with_names_of(self, other: "DatasetInfo") -> "DatasetInfo":
+        """Add the gene names that only `other` has. A reference leaves most of them empty."""
+        genes, symbols = (
+            [own or theirs for own, theirs in zip_longest(*pair, fillvalue="")]
+            for pair in ((self.genes, other.genes), (self.symbols, other.symbols))
+        )
+        return replace(self, genes=genes, symbols=symbols)
+
+    def require_whole(self, result: MethodResult, method: str) -> None:
+        """Raise ValueError unless a result covers exactly these samples, classes and genes."""
+        if (result.dataset, result.method) != (self.name, method):
+            raise ValueError(f"it holds {result.method!r} on {result.dataset!r}")
+        if not result.repeats and not result.failure:
+            raise ValueError("it has no predictions")
+        labels = {"", *self.training_labels, *self.truth}
+        for repeat in result.repeats:
+            optional = len(repeat.class_scores), len(repeat.picks), len(repeat.control_hits)
+            for length in (len(repeat.predicted), len(repeat.n_genes), *filter(None, optional)):
+                if length != len(self.samples):
+                    raise ValueError(f"it covers {length} samples, not {len(self.samples)}")
+            if foreign := set(repeat.predicted) - labels:
+                raise ValueError(f"it predicts {min(foreign)!r}, which is no class of that dataset")
+        if result.genes and not 0 <= min(result.genes) <= max(result.genes) < len(self.genes):
+            raise ValueError("it uses genes that the dataset lacks")
 
 
 class MeasureInfo(Struct, kw_only=True):

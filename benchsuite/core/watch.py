@@ -5,13 +5,12 @@ import time
 import traceback
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 
 import numpy as np
 
-from benchsuite.core.errors import InputError
-from benchsuite.core.files import valid_text
+from benchsuite.core.errors import InputError, valid_text
 from benchsuite.core.processes import no_return_from_forks
 from benchsuite.core.records import Failure
 
@@ -35,12 +34,10 @@ class Watch:
             yield
         self.seconds[method] += time.perf_counter() - start
 
-    @contextmanager
-    def calling(self, plugin: str, calls: int = 1) -> Iterator[None]:
+    def calling(self, plugin: str, calls: int = 1) -> AbstractContextManager[None]:
         """Wrap a call into a plugin, with the check of what it returns."""
         self.plugin = plugin
-        with no_return_from_forks():
-            yield
+        return no_return_from_forks()
 
     def failure(self, error: BaseException) -> Failure:
         """Describe an error as the failure of whatever is running."""

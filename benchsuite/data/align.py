@@ -4,7 +4,6 @@ import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -12,7 +11,7 @@ from benchsuite.core.arrays import Indices, Labels, Matrix
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import DownloadError, InputError, listing
 from benchsuite.core.protocol import Align, Scale
-from benchsuite.data.readers.gene_ids import match_genes
+from benchsuite.data.readers.names import BATCH, PATIENT, is_like, match_genes
 from benchsuite.data.readers.options import OFF
 from benchsuite.data.scale import require_same_scale, with_scale
 from benchsuite.data.units import names_a_patient, sample_units
@@ -24,7 +23,7 @@ _MOST_EXAMINED, _FEWEST_EXAMINED = 500, 10  # genes, to tell whether samples lie
 _FARTHEST_GROUP = 0.8
 _SAME_SAMPLES = 0.95  # the mean correlation of a gene between two sets of samples with the same ids
 
-SymbolsOf = Callable[[Dataset], Labels]  # gives each gene's symbol, or else its id
+SymbolsOf = Callable[["Dataset | TrainingGenes"], Labels]  # each gene's symbol, or else its id
 
 
 @dataclass(frozen=True)
@@ -39,11 +38,6 @@ class TrainingGenes:
     @classmethod
     def of(cls, dataset: Dataset) -> "TrainingGenes":
         return cls(dataset.name, dataset.genes, dataset.symbols, dataset.scale)
-
-    def as_dataset(self) -> Dataset:
-        """Make a dataset of one blank sample, for functions that read only its genes and scale."""
-        X = np.zeros((1, len(self.genes)))
-        return Dataset(X, ["?"], self.genes, name=self.name, scale=self.scale, symbols=self.symbols)
 
 
 def align(
@@ -66,9 +60,9 @@ def align(
             )
         new = _on_scale(new, training.scale)
     else:
-        require_same_scale(new, training.as_dataset())
+        require_same_scale(new, training.name, training.scale)
     batches = new.batches
-    if batches is None and (named := _covariate(new, batch_column, "batch")) is not None:
+    if batches is None and (named := _covariate(new, batch_column, BATCH)) is not None:
         batches = np.where(named == "", NEW_BATCH, named)  # a lone batch is not read as batches
     return new.replace(
         X=_on_genes(new, training, symbols_of),
@@ -84,7 +78,7 @@ def _on_genes(new: Dataset, training: TrainingGenes, symbols_of: SymbolsOf) -> M
     n_matched = np.count_nonzero(columns >= 0)
     if n_matched < min(len(training.genes), len(new.genes)) / 2:
         with suppress(DownloadError):
-            X = _by_symbol(new.X, symbols_of(new), symbols_of(training.as_dataset()))
+            X = _by_symbol(new.X, symbols_of(new), symbols_of(training))
             if np.count_nonzero(~np.isnan(X).all(axis=0)) > n_matched:
                 return X
     if not n_matched:
@@ -119,17 +113,10 @@ def _on_scale(new: Dataset, scale: Scale | None) -> Dataset:
     return new.replace(X=logs if scale == "log" else np.exp2(logs - np.nanmin(logs)), scale=scale)
 
 
-def _covariate(
-    dataset: Dataset, column: str | None, role: Literal["batch", "patient"]
-) -> Labels | None:
-    """Find the named column, or else the shortest of those that are usual for the role."""
-    if not dataset.covariates:
-        return None
-    from benchsuite.data.readers.names import BATCH, PATIENT  # which loads pyarrow
-
-    usual_names = BATCH if role == "batch" else PATIENT
+def _covariate(dataset: Dataset, column: str | None, usual_names: str) -> Labels | None:
+    """Find the named column, or else the shortest of those that have a usual name."""
     pattern = usual_names if column is None else re.escape(column)
-    names = [name for name in dataset.covariates if re.fullmatch(pattern, name, re.IGNORECASE)]
+    names = [name for name in dataset.covariates if is_like(pattern, name)]
     return dataset.covariates[min(names, key=len)] if names else None
 
 
@@ -249,7 +236,7 @@ def _require_other_patients(training: Dataset, test: Dataset, column: str | None
     """Refuse a patient with one sample in each set, who is a group in neither."""
 
     def patients(dataset: Dataset) -> set[str]:
-        ids = _covariate(dataset, column, "patient") if dataset.groups is None else dataset.groups
+        ids = _covariate(dataset, column, PATIENT) if dataset.groups is None else dataset.groups
         return set() if ids is None else set(ids[names_a_patient(ids)].tolist())
 
     ours, theirs = patients(training), patients(test)

@@ -2,23 +2,22 @@
 
 import copy
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias, TypedDict
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from benchsuite.core.arrays import Labels
 from benchsuite.core.bicluster import Bicluster
-from benchsuite.core.dataset import Dataset
+from benchsuite.core.dataset import UNLABELLED, Dataset
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.core.protocol import Scale
-from benchsuite.data.readers import read_cohort, read_dataset, read_samples
-from benchsuite.data.readers.options import OFF, ReadOptions
+from benchsuite.data.align import TrainingGenes
+from benchsuite.data.readers.options import OFF, LabelUse, ReadOptions
 from benchsuite.data.scale import with_undetected_missing
-from benchsuite.registry.plugin import Call
+from benchsuite.registry.plugin import Call, Plugin
 from benchsuite.registry.registry import Registry
 
 if TYPE_CHECKING:
@@ -26,77 +25,67 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 DatasetLike: TypeAlias = "str | Path | Dataset | DataFrame | AnnData | ArrayLike | tuple[Any, Any]"
-PerSample: TypeAlias = str | Path | ArrayLike
-Names: TypeAlias = str | Sequence[str]
 Files: TypeAlias = str | Path | Sequence[str | Path]
-
-
-class Reading(TypedDict, total=False):
-    """The keywords that say how a file or table is read. `run` explains each."""
-
-    labels: PerSample | None
-    groups: PerSample | None
-    batch: PerSample | None
-    scale: Scale | None
-    label_column: str | None
-    label_case: Literal["merge", "keep"] | None
-    cls_order: Literal["genepattern", "gsea"] | None
-    drop_unmatched: bool
-    samples_in: Literal["rows", "columns"] | None
-    id_column: str | None
-    ignore: Names
-    keep: Names
-    covariate: Names
-    header_line: int | None
-    label_header_line: int | None
-    delimiter: str | None
-    decimal: Literal[".", ","] | None
-    encoding: str | None
-    sheet: str | None
-    label_sheet: str | None
-    layer: str | None
 
 
 _MOST_SWEPT = 2_000  # datasets
 
 
 class Named(NamedTuple):
-    """One of the datasets that a name, suite or sweep stands for."""
+    """One of the datasets that a name or a sweep stands for."""
 
     text: str
     call: Call
     sweep: str | None  # the text of the sweep that it belongs to
 
-    @property
-    def swept(self) -> dict[str, Any]:
-        return {key: self.call.arguments[key] for key in self.call.tuned}
-
 
 class Loaded(NamedTuple):
-    """A dataset, and where it came from."""
+    """A dataset, and how it was asked for."""
 
     dataset: Dataset
     source: str | None  # the name or path that loads it again; None if it is held in memory
     sweeps: Mapping[str, dict[str, Any]] = {}  # its values of the parameters of each
+    excluded: Sequence[str] = ()  # the classes that --exclude-class took out of it
+    n_test: int = 0  # how many of its last samples are an external test set
 
 
-def load_datasets(registry: Registry, source: Any, reading: ReadOptions) -> Iterator[Loaded]:
-    """Load the datasets that a name, suite, sweep, path or object stands for."""
+def load_datasets(
+    registry: Registry,
+    source: Any,
+    reading: ReadOptions,
+    use: LabelUse = "needed",
+    genes: Sequence[str] = (),
+) -> Iterator[Loaded]:
+    """Load the datasets that a name, suite, sweep, path or object stands for.
+
+    `use` and `genes` are for `read_dataset`.
+    """
     if is_registered(registry, source):
         for named in expanded(registry, source):
             yield from _registered(registry, named, reading)
-    elif isinstance(source, str | os.PathLike):
-        yield Loaded(read_dataset(existing(registry, source), reading), os.fspath(source))
     elif isinstance(source, Dataset):
         dataset = _with_options(source, reading, source.name, reading.scale or source.scale)
         yield Loaded(with_undetected_missing(dataset), None)
     else:
-        yield Loaded(read_dataset(source, reading), None)
+        from benchsuite.data.readers.assembly import read_dataset  # which loads pandas
+
+        path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
+        source = source if path is None else _existing(registry, path)
+        yield Loaded(read_dataset(source, reading, use, genes), path)
 
 
-def load_one(registry: Registry, source: Any, reading: ReadOptions) -> Dataset:
-    """Load one labelled dataset. A suite is refused."""
-    loaded = load_datasets(registry, source, reading)
+def load_one(
+    registry: Registry,
+    source: Any,
+    reading: ReadOptions,
+    use: LabelUse = "needed",
+    genes: Sequence[str] = (),
+) -> Dataset:
+    """Load one dataset. A suite is refused."""
+    has_own_labels = is_registered(registry, source) or isinstance(source, Dataset)
+    if use == "optional" and has_own_labels and reading.labels is not None:
+        raise InputError("--labels is for files and tables; this dataset has its own.")
+    loaded = load_datasets(registry, source, reading, use, genes)
     first, second = next(loaded, None), next(loaded, None)
     if first is None or second is not None:
         example = f", such as {first.dataset.name!r}" if first else ""
@@ -104,35 +93,22 @@ def load_one(registry: Registry, source: Any, reading: ReadOptions) -> Dataset:
     return first.dataset
 
 
-def load_cohort(registry: Registry, source: Any, reading: ReadOptions) -> Dataset:
-    """Load one dataset whose labels are optional: a sample without one is labelled "?"."""
-    if is_registered(registry, source) or isinstance(source, Dataset):
-        if reading.labels is not None:
-            raise InputError("--labels is for files and tables; this dataset has its own.")
-        return load_one(registry, source, reading)
-    is_path = isinstance(source, str | os.PathLike)
-    return read_cohort(existing(registry, source) if is_path else source, reading)
-
-
 def load_new_samples(
-    registry: Registry, source: Any, genes: Labels, reading: ReadOptions
+    registry: Registry, source: Any, training: TrainingGenes, reading: ReadOptions, use: LabelUse
 ) -> Dataset:
-    """Load samples for a model that knows `genes`. An array has those genes, in that order."""
-    if is_registered(registry, source):
-        return load_one(registry, source, reading)
-    if isinstance(source, str | os.PathLike):
-        return read_samples(existing(registry, source), genes, reading)
-    if hasattr(source, "obs"):
-        return read_cohort(source, replace(reading, labels=None))
-    if not isinstance(source, Dataset):
-        is_sparse = hasattr(source, "tocsr")
-        labels = ["?"] * (source.shape[0] if is_sparse else len(source))
-        source = Dataset(source, labels, getattr(source, "columns", genes), name="new")
-    batches = None if isinstance(reading.batch, str) else reading.batch  # `align` finds a column
-    scale = reading.scale or source.scale
-    return with_undetected_missing(
-        _with_options(source, ReadOptions(batch=batches), source.name, scale)
-    )
+    """Load samples for a model. A bare array has the model's genes, in their order."""
+    genes = training.genes.tolist()
+    if isinstance(source, str | os.PathLike | Dataset | tuple):
+        return load_one(registry, source, reading, use, genes)
+    if hasattr(source, "obs") or hasattr(source, "columns"):
+        return load_one(registry, source, reading, use, genes).replace(name="new")
+    new = load_one(registry, source, replace(reading, samples_in="rows"), use)
+    if len(new.genes) != len(genes):
+        raise InputError(
+            f"An array needs the {len(genes):,} genes of {training.name}, in order, "
+            f"and not {len(new.genes):,}. To name its genes, make it a DataFrame."
+        )
+    return new.replace(genes=genes, name="new")
 
 
 def brings_labels(registry: Registry, source: Any) -> bool:
@@ -148,14 +124,14 @@ def is_registered(registry: Registry, source: Any) -> bool:
     return name in registry.named("dataset") and (name == source or not os.path.isfile(source))  # noqa: PTH113
 
 
-def existing(registry: Registry, source: str | os.PathLike[str]) -> Path:
+def _existing(registry: Registry, source: str) -> Path:
     """Return the path of a file, or explain that there is no such file or dataset."""
     path = Path(source).expanduser()
     if os.path.exists(path):  # noqa: PTH110 (Path.exists raises on a name that is too long)
         return path
     if path.suffix.lstrip(".").isalnum() or len(path.parts) > 1:
-        raise InputError(f"There is no file {os.fspath(source)!r}.")
-    raise unknown("dataset", os.fspath(source).partition("(")[0], registry.named("dataset"))
+        raise InputError(f"There is no file {source!r}.")
+    raise unknown("dataset", source.partition("(")[0], registry.named("dataset"))
 
 
 def expanded(registry: Registry, text: str) -> list[Named]:
@@ -169,37 +145,40 @@ def expanded(registry: Registry, text: str) -> list[Named]:
     return [Named(call.text, call, text) for call in calls]
 
 
-def suites(registry: Registry) -> dict[str, list[str]]:
-    """List each suite's datasets, loading none. A suite is annotated as returning `list[str]`."""
+def suites_within(registry: Registry, datasets: Collection[str]) -> dict[str, list[str]]:
+    """List the members of each built-in suite that lies wholly among some datasets."""
     return {
-        name: [each.text for member in plugin.function() for each in expanded(registry, member)]
+        name: list(members(registry, name))
         for name, plugin in registry.named("dataset").items()
-        if plugin.returns in (list[str], "list[str]") and plugin.is_built_in
+        if _is_suite(plugin) and all(member in datasets for member in members(registry, name))
     }
+
+
+def members(registry: Registry, text: str) -> Iterator[str]:
+    """Name the datasets of a sweep or a built-in suite, and load none."""
+    for each in expanded(registry, text):
+        if _is_suite(each.call.plugin):
+            yield from (name for member in each.call() for name in members(registry, member))
+        else:
+            yield each.text
+
+
+def _is_suite(plugin: Plugin) -> bool:
+    return plugin.is_built_in and plugin.returns in (list[str], "list[str]")
 
 
 def _registered(registry: Registry, named: Named, reading: ReadOptions) -> Iterator[Loaded]:
     text, call, sweep = named
-    try:
-        loaded = call()
-    except InputError:
-        raise
-    except Exception as error:
-        raise InputError(
-            f"Dataset {text} (from {call.plugin.provider.name}) did not load: "
-            f"{type(error).__name__}: {error}"
-        ) from error
+    loaded = call.load()
     if isinstance(loaded, Dataset):
-        sweeps = {sweep: named.swept} if sweep else {}
-        # It keeps its own scale, so that files can be run beside it with theirs.
-        yield Loaded(
-            _with_options(loaded, reading, text, loaded.scale or reading.scale), text, sweeps
-        )
+        sweeps = {sweep: {key: call.arguments[key] for key in call.tuned}} if sweep else {}
+        scale = loaded.scale or reading.scale  # so that files can be run beside it with theirs
+        yield Loaded(_with_options(loaded, reading, text, scale), text, sweeps)
     elif isinstance(loaded, Sequence) and all(isinstance(name, str) for name in loaded):
         for name in loaded:
             yield from load_datasets(registry, name, reading)
     else:
-        raise InputError(f"Dataset {text} must return a Dataset or a list of dataset names.")
+        raise InputError(f"{call.title} must return a Dataset or a list of dataset names.")
 
 
 def _with_options(
@@ -249,7 +228,7 @@ def without_classes(dataset: Dataset, excluded: Sequence[str]) -> Dataset:
 def require_classes(names: Sequence[str], datasets: Sequence[Dataset]) -> None:
     """Refuse to exclude a class that none of the datasets has."""
     classes = sorted({label for dataset in datasets for label in dataset.y.tolist()})
-    if names and classes == ["?"]:
+    if names and classes == [UNLABELLED]:
         raise InputError(
             f"--exclude-class needs classes, and {datasets[0].name} has none. Name their column "
             "with --labels or --label-column, or leave samples out with --ignore."

@@ -59,21 +59,21 @@ def with_undetected_missing(dataset: Dataset) -> Dataset:
     return dataset.replace(X=np.where(is_zero, np.nan, X), scale="raw", caveat=caveat)
 
 
-def require_same_scale(new: Dataset, training: Dataset) -> None:
+def require_same_scale(new: Dataset, training_name: str, training_scale: Scale | None) -> None:
     """Refuse new samples whose scale is not that of the training samples.
 
     Only counts are told apart by their values: raw and log arrays can be too alike.
     """
     scale = new.scale
-    if scale is None and training.scale == "counts":
+    if scale is None and training_scale == "counts":
         with suppress(InputError):
             scale = "log" if guess_scale(new.stored, new.name) == "log" else None
-    if scale and training.scale and scale != training.scale:
+    if scale and training_scale and scale != training_scale:
         raise InputError(
-            f"{new.name} is on the {scale} scale and {training.name} on the {training.scale}. "
+            f"{new.name} is on the {scale} scale and {training_name} on the {training_scale}. "
             "If they are in the same units, say which with --scale."
         )
-    if training.scale == "counts":
+    if training_scale == "counts":
         _require_reads(new)
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from benchsuite.core.arrays import Indices, Labels, Mask, Matrix
 from benchsuite.core.dataset import Dataset
+from benchsuite.data.readers.names import MISSING_FIELD, NO_PATIENT, are_like
 
 
 def sample_units(dataset: Dataset) -> Indices:
@@ -30,8 +31,6 @@ def sample_units(dataset: Dataset) -> Indices:
 
 def names_a_patient(ids: Labels) -> Mask:
     """Tell which ids are a patient's, and not blank or a word such as "unknown"."""
-    from benchsuite.data.readers.names import MISSING_FIELD, NO_PATIENT, are_like
-
     return ~are_like(f"|{NO_PATIENT}|{MISSING_FIELD}", ids.tolist())
 
 

@@ -1,11 +1,9 @@
 """From a cohort to its tables: by finding biclusters in it, or by applying those of another."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from importlib.metadata import version
-from numbers import Integral
-from os import PathLike
 from textwrap import fill
 from typing import Any, NamedTuple
 
@@ -16,16 +14,9 @@ from benchsuite.core.arrays import Indices, Labels, Mask, Matrix
 from benchsuite.core.dataset import Dataset, made_dense
 from benchsuite.core.errors import InputError, listing
 from benchsuite.core.progress import Progress
+from benchsuite.core.protocol import Align
 from benchsuite.core.watch import Watch
 from benchsuite.data.align import NEW_BATCH
-from benchsuite.data.loading import (
-    brings_labels,
-    existing,
-    load_cohort,
-    require_classes,
-    without_classes,
-)
-from benchsuite.data.readers import read_cohort
 from benchsuite.data.scale import failed_libraries
 from benchsuite.data.units import sample_units
 from benchsuite.discovery import replication
@@ -35,15 +26,16 @@ from benchsuite.discovery.associations import (
     MOST_RANKED,
     NO_DIFFERENCE,
     PATHWAY_METHOD,
+    Covariate,
     column_tests,
+    covariates_of,
     gene_tests,
     one_sample_each,
     pathway_tests,
     q_values,
 )
-from benchsuite.discovery.covariates import Covariate, covariates_of
 from benchsuite.discovery.folder import About, DiscoveryModel, Tables
-from benchsuite.discovery.search import Search, search, stability_method
+from benchsuite.discovery.search import Search, Stability, search, stability_method
 from benchsuite.discovery.subtypes import METHOD as SUBTYPE_METHOD
 from benchsuite.discovery.subtypes import SubtypeRule, defining_biclusters, find_subtypes
 from benchsuite.discovery.survival import (
@@ -56,33 +48,23 @@ from benchsuite.discovery.survival import (
     survival_tables,
     usual_follow_up,
 )
-from benchsuite.model.cohort_scope import asking_for
 from benchsuite.model.fitted import Model, NewSamples
 from benchsuite.model.plugin_calls import are_built_in, generator
 from benchsuite.model.preprocessing import SCALE_GENES, FittedChain
 from benchsuite.model.problem import Problem
-from benchsuite.pathways import SIGNIFICANT, Pathways, known_symbols, load_pathways
+from benchsuite.pathways.enrichment import SIGNIFICANT, Pathways
+from benchsuite.pathways.gene_sets import known_symbols, load_pathways
 from benchsuite.registry.methods import Method, MethodLike
-from benchsuite.registry.registry import Registry
-from benchsuite.running.inputs import cohort_input, new_samples_input
-from benchsuite.running.options import Options
-from benchsuite.running.plan import open_registry, single_method
+from benchsuite.running.inputs import Loader
+from benchsuite.running.options import DiscoveryOptions
 from benchsuite.workers.pool import supervised
 
-_MOST_RESAMPLES, _MOST_SUBTYPES = 1_000, 50
+_MOST_SUBTYPES = 50
 _FEWEST_PATIENTS = 4
 _MOST_REPEATS = 20  # samples a patient, on average; more are taken for single cells
-_BLOCK = 500  # samples that are preprocessed on all their genes at once
+_BLOCK = 2**20  # values that are preprocessed at once
 _N_MARKERS = 12  # of each subtype and direction, that the model keeps
 _MOST_DRAWN = 1_000  # new samples in a heat map
-
-
-class Request(NamedTuple):
-    """What is asked of `discover` or `apply`, besides the options that a run has too."""
-
-    command: str
-    survival: str | Sequence[str] | None
-    adjust: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -93,16 +75,17 @@ class Clinical:
     skipped: list[str]  # columns that say nothing
     censored: list[str]  # columns of follow-up, which are not tested as numbers
     follow_up: FollowUp | None
-    adjust_for: Matrix | None
+    adjusted_for: list[str]  # columns
+    adjust_for: Matrix | None  # the same, as terms of Cox's model
     warnings: list[str]
 
     @classmethod
-    def of(cls, dataset: Dataset, request: Request) -> "Clinical":
+    def of(cls, dataset: Dataset, options: DiscoveryOptions) -> "Clinical":
         """Read a dataset's columns. Only follow-up that was asked for can stop the work."""
         columns, follow_up, warnings = dataset.covariates, None, []
         censored = columns_that_need_censoring(columns)
-        if request.survival is not None:
-            follow_up = named_follow_up(columns, request.survival)
+        if options.survival is not None:
+            follow_up = named_follow_up(columns, options.survival)
         else:
             try:
                 follow_up = usual_follow_up(columns)
@@ -110,7 +93,7 @@ class Clinical:
                 warnings.append(f"Survival was not tested. {error}")
         if follow_up:
             censored = [*dict.fromkeys([follow_up.time_column, follow_up.event_column, *censored])]
-        elif request.adjust:
+        elif options.adjust:
             raise InputError(
                 "--adjust is for survival: name its columns with --survival TIME,EVENT."
             )
@@ -122,8 +105,10 @@ class Clinical:
         covariates, skipped = covariates_of(dataset)
         covariates = [covariate for covariate in covariates if covariate.name not in censored]
         skipped = [name for name in skipped if name not in censored]
-        adjust_for = adjusters(covariates, request.adjust)
-        return cls(covariates, skipped, censored, follow_up, adjust_for, warnings)
+        adjust_for = adjusters(covariates, options.adjust)
+        return cls(
+            covariates, skipped, censored, follow_up, [*options.adjust], adjust_for, warnings
+        )
 
     def method(self) -> str:
         """Say how the columns were tested, and which were not."""
@@ -137,7 +122,7 @@ class Clinical:
         return text
 
 
-@dataclass(frozen=True)
+@dataclass
 class Cohort:
     """Samples, and the groups that they are in. `members` is biclusters x samples."""
 
@@ -147,9 +132,11 @@ class Cohort:
     clinical: Clinical
     members: Mask
     activities: Matrix
-    subtypes: Indices  # from 1
-    confidences: Matrix
-    n_subtypes: int
+    rule: SubtypeRule
+
+    def __post_init__(self) -> None:
+        self.subtypes, self.confidences = self.rule.assign(self.activities.T)
+        self.n_subtypes = len(self.rule.centres)
 
     @property
     def in_subtype(self) -> Mask:
@@ -168,26 +155,14 @@ class Analysis(NamedTuple):
     consensus: Matrix = np.empty((0, 0))  # of the same samples
 
 
-def discover(
-    source: Any,
-    method: MethodLike,
-    n_resamples: int,
-    subtypes: int | str,
-    request: Request,
-    options: Options,
-) -> Analysis:
+def discover(source: Any, method: MethodLike, options: DiscoveryOptions, command: str) -> Analysis:
     """Find a cohort's biclusters and subtypes. The input is checked before the method runs."""
-    if not isinstance(n_resamples, Integral) or not 0 <= n_resamples <= _MOST_RESAMPLES:
-        raise InputError(
-            f"--resamples must be a whole number from 0 to {_MOST_RESAMPLES:,}, "
-            f"not {n_resamples!r}."
-        )
-    progress = Progress(options.quiet)
-    registry = open_registry(options, progress)
-    biclusterer = _biclusterer(registry, method, options)
-    dataset = cohort_input(registry, source, options, progress)
-    problem = Problem.of(dataset, options.protocol, registry)
-    clinical = Clinical.of(dataset, request)
+    loader = Loader(options)
+    progress, n_resamples = loader.progress, options.resamples
+    biclusterer = _biclusterer(loader, method)
+    dataset = loader.dataset(source, "optional")
+    problem = Problem.of(dataset, options.protocol, loader.registry)
+    clinical = Clinical.of(dataset, options)
     patients, is_failed = problem.units, failed_libraries(dataset)
     tested = _one_sample_each(patients, is_failed, options.seed)
     if len(tested) < _FEWEST_PATIENTS:
@@ -199,40 +174,34 @@ def discover(
     # groups among single cells lie within each patient.
     has_cells = len(patients) > _MOST_REPEATS * len(tested)
     searched = np.flatnonzero(~is_failed) if has_cells else tested
-    n_asked = _number_of_subtypes(subtypes, len(searched))
-    pathways = _pathways(registry, dataset, options, progress)
+    n_asked = _number_of_subtypes(options.subtypes, len(searched))
+    pathways = _pathways(loader, dataset)
 
     if len(searched) < len(patients):
         progress.say(f"The search uses {len(searched):,} of the samples, and places the rest.")
     progress.say(f"Running {biclusterer.name} on the cohort, then on {n_resamples} resamples.")
     calls = biclusterer.settings[0].biclusterers
     job = partial(search, problem, searched, calls, n_resamples)
-    found: Search = supervised(job, options.timeout, progress)
-    members, activities = _with_other_samples(found, dataset)
-    drawn = found.rows[: len(found.values)]
-    subtyping = find_subtypes(
-        found.values,
-        activities.T[drawn],
-        found.model.activities.cuts[0] if found.model.activities else np.empty(0),
-        n_asked,
-        generator(options.seed, "subtypes"),
-    )
-    assigned, n_subtypes = subtyping.rule.assign(activities.T), len(subtyping.rule.centres)
-    cohort = Cohort(
-        dataset.samples, patients, tested, clinical, members, activities, *assigned, n_subtypes
-    )
-
-    ranked = _ranked_genes(cohort, dataset, found.model.steps, found.rows[:MOST_RANKED])
-    model = _model(found, subtyping.rule, cohort, ranked, pathways.symbols, biclusterer)
+    with supervised(job, options.timeout, progress) as fetch:
+        found: Search = fetch()
+        members, activities = _with_other_samples(found, dataset)
+        drawn, rng = found.rows[: len(found.values)], generator(options.seed, "subtypes")
+        subtyping = find_subtypes(found.values, activities.T[drawn], found.model.cuts, n_asked, rng)
+        cohort = Cohort(
+            dataset.samples, patients, tested, clinical, members, activities, subtyping.rule
+        )
+        ranked = _ranked_genes(cohort, dataset, found.model.steps, found.rows[:MOST_RANKED])
+        model = _model(found, cohort, ranked, pathways.symbols, biclusterer)
+        stability: Stability = fetch()
     shown = _shown(found.model)
 
     warnings = [*_failed_warning(dataset, is_failed), *clinical.warnings]
-    if found.failures:
+    if stability.failures:
         warnings.append(
-            f"The method failed on {len(found.failures)} of the {n_resamples} resamples, which "
-            f"count as a stability of 0. The first error: {found.failures[0]}"
+            f"The method failed on {len(stability.failures)} of the {n_resamples} resamples, which "
+            f"count as a stability of 0. The first error: {stability.failures[0]}"
         )
-    if n_asked and n_subtypes < n_asked:
+    if n_asked and cohort.n_subtypes < n_asked:
         warnings.append(f"The biclusters tell too few patients apart for {n_asked} subtypes.")
     if not are_built_in(problem.chain.calls):
         warnings.append(
@@ -255,7 +224,7 @@ def discover(
         else "None were tested. Add --gene-sets with a GMT file, wikipathways or reactome.",
     }
     about = replace(
-        _about(dataset, cohort, model, request, done, warnings, progress),
+        _about(dataset, cohort, model, command, done, warnings, progress),
         has_gene_sets=options.gene_sets is not None,
         structure_p=None if np.isnan(subtyping.structure_p) else subtyping.structure_p,
         is_count_given=n_asked is not None,
@@ -265,28 +234,30 @@ def discover(
     tables.pathways, tables.subtype_pathways = _by_kind(pathway_tests(ranked, pathways), cohort)
     named = _with_names(ranked, dataset.genes, pathways.symbols)
     tables.ranked_genes, tables.subtype_genes = _by_kind(named, cohort)
-    tables.biclusters = _bicluster_table(tables, cohort, found.stability, found.gene_stability)
+    tables.biclusters = _bicluster_table(tables, cohort, stability.of_patients, stability.of_genes)
     z_scores, symbols = _z_scores(found.values, found.model), pathways.symbols[shown]
     return Analysis(tables, model, cohort, drawn, z_scores, symbols, subtyping.consensus)
 
 
 def apply(
-    model: DiscoveryModel, first: DataFrame | None, source: Any, request: Request, options: Options
+    model: DiscoveryModel,
+    first: DataFrame | None,
+    source: Any,
+    options: DiscoveryOptions,
+    command: str,
 ) -> Analysis:
     """Place new samples by a model, which is not refitted, and test its groups among them.
 
     `first` is the first cohort's table `samples`, if it is at hand.
     """
-    progress, training = Progress(options.quiet), model.placing.training
-    registry = open_registry(options, progress)
-    dataset = new_samples(registry, source, model.placing, options, progress)
-    clinical = Clinical.of(dataset, request)
-    new, members, activities = place(model.placing, dataset, options)
+    loader, training = Loader(options), model.placing.training
+    dataset = loader.new_samples(source, training, "optional")
+    clinical, progress = Clinical.of(dataset, options), loader.progress
+    new, members, activities = place(model.placing, dataset, options.align)
     patients, is_failed = sample_units(dataset), failed_libraries(dataset)
     tested = _one_sample_each(patients, is_failed, options.seed)
-    assigned, n_subtypes = model.subtypes.assign(activities.T), len(model.subtypes.centres)
     cohort = Cohort(
-        dataset.samples, patients, tested, clinical, members, activities, *assigned, n_subtypes
+        dataset.samples, patients, tested, clinical, members, activities, model.subtypes
     )
 
     warnings = [*new.notes, *_failed_warning(dataset, is_failed), *clinical.warnings]
@@ -306,7 +277,7 @@ def apply(
         "Patients": _patients_method(cohort, "The tests use"),
         "Replication": replication.METHOD,
     }
-    about = _about(dataset, cohort, model, request, done, warnings, progress)
+    about = _about(dataset, cohort, model, command, done, warnings, progress)
     tables = _tables(replace(about, discovered_in=training.name), cohort, model)
     tables.subtype_genes = model.markers.drop(columns="column")
     tables.replication = _replication_table(model, dataset, cohort, new.is_absent, options.seed)
@@ -322,41 +293,17 @@ def apply(
     return Analysis(tables, model, cohort, drawn, z_scores, symbols.astype(str))
 
 
-def new_samples(
-    registry: Registry, source: Any, model: Model, options: Options, progress: Progress
-) -> Dataset:
-    """Load samples with whatever describes them, and lay them on a model's genes."""
-    genes, reading = model.training.genes, options.reading
-    if brings_labels(registry, source):
-        dataset = load_cohort(registry, source, reading)
-    elif isinstance(source, str | PathLike):
-        dataset = read_cohort(existing(registry, source), reading, genes.tolist())
-    elif hasattr(source, "obs") or hasattr(source, "columns"):
-        dataset = read_cohort(source, reading, genes.tolist()).replace(name="new")
-    else:  # a bare array has the model's genes, in their order
-        dataset = read_cohort(source, replace(reading, samples_in="rows"))
-        if len(dataset.genes) != len(genes):
-            raise InputError(
-                f"An array needs the {len(genes):,} genes of {model.training.name}, in order, "
-                f"and not {len(dataset.genes):,}. To name its genes, make it a DataFrame."
-            )
-        dataset = dataset.replace(genes=genes, name="new")
-    require_classes(options.exclude_class, [dataset])
-    dataset = without_classes(dataset, options.exclude_class)
-    return new_samples_input(registry, dataset, model.training, options, progress)
-
-
-def place(model: Model, samples: Dataset, options: Options) -> tuple[NewSamples, Mask, Matrix]:
+def place(model: Model, samples: Dataset, align: Align | None) -> tuple[NewSamples, Mask, Matrix]:
     """Preprocess aligned samples, and give their memberships and activities, a row a bicluster."""
-    new = model.preprocess(samples.name, samples.X, samples.batches, options.align, Watch())
+    new = model.preprocess(samples.name, samples.X, samples.batches, align, Watch())
     activities, members = model.place(new)
     if new.is_outside:
         raise InputError(model.outside_message(new))
     return new, members.T, activities.T
 
 
-def _biclusterer(registry: Registry, given: MethodLike, options: Options) -> Method:
-    method = single_method(registry, given, options)
+def _biclusterer(loader: Loader, given: MethodLike) -> Method:
+    method = loader.method(given)
     if method.kind != "biclusterer":
         raise InputError(f"{method.name} finds no biclusters. `benchsuite list` has those that do.")
     if method.is_told_classes:
@@ -366,7 +313,7 @@ def _biclusterer(registry: Registry, given: MethodLike, options: Options) -> Met
             f"A list is a grid to tune, which needs labels: {method.name!r}. Give one value, or "
             "compare the values with `benchsuite run --scope cohort`."
         )
-    return asking_for(options.max_biclusters, method)
+    return method
 
 
 def _number_of_subtypes(given: int | str, n_patients: int) -> int | None:
@@ -378,16 +325,14 @@ def _number_of_subtypes(given: int | str, n_patients: int) -> int | None:
     return int(given)
 
 
-def _pathways(
-    registry: Registry, dataset: Dataset, options: Options, progress: Progress
-) -> Pathways:
+def _pathways(loader: Loader, dataset: Dataset) -> Pathways:
     """Load the gene sets. Without any, the result still has the genes' symbols."""
-    if options.gene_sets is None:
-        known = known_symbols(registry, dataset)
+    if loader.options.gene_sets is None:
+        known = known_symbols(loader.registry, dataset)
         symbols = np.full(len(dataset.genes), "") if known is None else known
         return Pathways({}, dataset.genes.tolist(), symbols, note="")
-    pathways = load_pathways(registry, options.gene_sets, dataset)
-    progress.say(fill(pathways.note, 100, subsequent_indent="    "))
+    pathways = load_pathways(loader.registry, loader.options.gene_sets, dataset)
+    loader.progress.say(fill(pathways.note, 100, subsequent_indent="    "))
     return pathways
 
 
@@ -422,12 +367,10 @@ def _shown(model: Model) -> Indices:
 
 def _preprocessed(dataset: Dataset, steps: FittedChain, rows: Indices) -> Iterator[Matrix]:
     """Put some samples through fitted steps, a few at a time, so that sparse data stays small."""
-    for start in range(0, len(rows), _BLOCK):
-        block = rows[start : start + _BLOCK]
-        batches = (
-            np.full(len(block), NEW_BATCH) if dataset.batches is None else dataset.batches[block]
-        )
-        yield steps.transform(made_dense(dataset.stored[block], dataset.name), batches, Watch())
+    batches = np.full(len(dataset.y), NEW_BATCH) if dataset.batches is None else dataset.batches
+    for block in np.array_split(rows, min(len(rows), 1 + len(rows) * len(dataset.genes) // _BLOCK)):
+        X = made_dense(dataset.stored[block], dataset.name)
+        yield steps.transform(X, batches[block], Watch())
 
 
 def _before_selection(steps: FittedChain, n_genes: int) -> tuple[FittedChain, Indices]:
@@ -459,12 +402,7 @@ def _with_other_samples(found: Search, dataset: Dataset) -> tuple[Mask, Matrix]:
 
 
 def _model(
-    found: Search,
-    rule: SubtypeRule,
-    cohort: Cohort,
-    ranked: DataFrame,
-    symbols: Labels,
-    method: Method,
+    found: Search, cohort: Cohort, ranked: DataFrame, symbols: Labels, method: Method
 ) -> DiscoveryModel:
     """Keep what new samples will need."""
     shown, ids = _shown(found.model), found.model.training.genes
@@ -473,7 +411,7 @@ def _model(
     citations = (call.plugin.citation for call in method.settings[0].biclusterers)
     return DiscoveryModel(
         placing=found.model,
-        subtypes=rule,
+        subtypes=cohort.rule,
         genes=_with_names(genes, ids, symbols),
         markers=_with_names(_markers(ranked, cohort, shown), ids, symbols),
         subtype_biclusters=defining_biclusters(cohort.in_subtype[:, found.rows], found.members),
@@ -531,7 +469,7 @@ def _about(
     dataset: Dataset,
     cohort: Cohort,
     model: DiscoveryModel,
-    request: Request,
+    command: str,
     done: dict[str, str],
     warnings: list[str],
     progress: Progress,
@@ -543,7 +481,7 @@ def _about(
     methods = {
         **done,
         "Columns": clinical.method(),
-        "Survival": survival_method(follow_up, request.adjust) if follow_up else "",
+        "Survival": survival_method(follow_up, clinical.adjusted_for) if follow_up else "",
     }
     citations = [*model.citations, dataset.citation, *(CITATIONS if follow_up else ())]
     return About(
@@ -551,12 +489,12 @@ def _about(
         method=model.method,
         n_patients=len(np.unique(cohort.patients)),
         n_shown=len(_shown(model.placing)),
-        command=request.command,
+        command=command,
         methods={topic: text for topic, text in methods.items() if text},
         citations=[text for text in dict.fromkeys(citations) if text],
         warnings=warnings,
         follow_up=f"{follow_up.time_column} and {follow_up.event_column}" if follow_up else "",
-        adjusted_for=list(request.adjust),
+        adjusted_for=clinical.adjusted_for,
     )
 
 

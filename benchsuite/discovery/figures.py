@@ -15,8 +15,8 @@ from pandas import DataFrame
 
 from benchsuite.core.arrays import Indices, Mask, Matrix
 from benchsuite.discovery.analysis import Analysis
-from benchsuite.discovery.covariates import Covariate
-from benchsuite.discovery.report import MOST_DESCRIBED, MOST_GENES_DRAWN, gene_names
+from benchsuite.discovery.associations import Covariate
+from benchsuite.discovery.report import MOST_DESCRIBED, MOST_GENES_DRAWN
 from benchsuite.discovery.survival import kaplan_meier
 from benchsuite.reports.escaping import label
 from benchsuite.reports.figures.heatmap import Band, heatmap
@@ -29,6 +29,7 @@ from benchsuite.reports.figures.style import (
     new_figure,
     styled,
 )
+from benchsuite.reports.wording import with_symbol
 
 _MOST_TRACKS, _MOST_LEVELS = 8, 12
 _MOST_MARKERS = 48  # in the heat map of the subtypes, shared among them
@@ -111,7 +112,7 @@ class _Drawer:
 
     def _gene_names(self, columns: Indices) -> list[str]:
         ids = self.analysis.model.shown_ids[columns]
-        return gene_names(ids.tolist(), self.analysis.symbols[columns].tolist())
+        return [*map(with_symbol, ids.tolist(), self.analysis.symbols[columns].tolist())]
 
     def _heatmap(
         self, bands: Sequence[Band], rows: Indices, tests: DataFrame, members: Mask | None = None

@@ -156,7 +156,6 @@ def read_model(folder: Path) -> DiscoveryModel:
     """Read a folder's model, which needs none of its other files."""
     with _reading(folder, _MODEL) as record:
         placing = Model.load(folder / _ARRAYS, Registry())
-        cuts = placing.activities.cuts[0] if placing.activities else np.empty(0)
         weights, centres = (np.array(record[f"subtype_{key}"]) for key in ("weights", "centres"))
         genes, markers, subtype_biclusters = (
             DataFrame(record[name]["values"]).astype(record[name]["types"])
@@ -164,7 +163,7 @@ def read_model(folder: Path) -> DiscoveryModel:
         )
         return DiscoveryModel(
             placing,
-            SubtypeRule(cuts, weights, centres, record["subtype_softness"]),
+            SubtypeRule(placing.cuts, weights, centres, record["subtype_softness"]),
             genes,
             markers,
             subtype_biclusters,

@@ -2,26 +2,25 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from pandas import DataFrame, isna
-from tabulate import tabulate
+from pandas import DataFrame, concat, isna
 
 from benchsuite.core.arrays import Mask
+from benchsuite.core.errors import clipped, visible
 from benchsuite.discovery.associations import LEAST_EFFECT, NO_DIFFERENCE
 from benchsuite.discovery.folder import FIGURES, REPORT, Tables
 from benchsuite.discovery.replication import FEWEST_PATIENTS
 from benchsuite.discovery.search import correlations
 from benchsuite.discovery.subtypes import STRUCTURE_LEVEL
-from benchsuite.pathways import SIGNIFICANT
-from benchsuite.reports.escaping import label, visible
-from benchsuite.reports.html import own_citation, render
-from benchsuite.reports.parallel import on_all_cores
+from benchsuite.pathways.enrichment import SIGNIFICANT
+from benchsuite.reports.escaping import label
+from benchsuite.reports.html import own_citation, render, with_figures
 from benchsuite.reports.table import Cell, Column, Table, number
-from benchsuite.reports.wording import counted, series
+from benchsuite.reports.wording import counted, series, with_symbol
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -45,16 +44,8 @@ def as_text(tables: Tables) -> str:
         fill(visible(f"{topic}: {text}"), 100, subsequent_indent="    ")
         for topic, text in summary.answers().items()
     ]
-    overviews = [_plain(table) for table in summary.overviews(is_narrow=True)]
+    overviews = [table.plain_text() for table in summary.overviews(is_narrow=True)]
     return "\n\n".join([visible(summary.headline()), "\n".join(answers), *overviews]).strip()
-
-
-def _plain(table: Table) -> str:
-    """Lay out a table in one line a row, without its small print."""
-    lines = [[visible(cell.text + cell.marks) for cell in line] for line in table.lines]
-    names = [column.name for column in table.columns]
-    sides = ["left" if column.is_text else "right" for column in table.columns]
-    return str(tabulate(lines, names, disable_numparse=True, colalign=sides))
 
 
 def for_notebook(tables: Tables) -> str:
@@ -64,22 +55,20 @@ def for_notebook(tables: Tables) -> str:
 
 def pictures(tables: Tables, drawings: Mapping[str, Callable[[], "Figure"]]) -> dict[str, bytes]:
     """Make the page, and an SVG of each figure, by their paths in the folder."""
-    from benchsuite.reports.figures.style import inline_svg
 
-    def drawn(name: str) -> str:
-        return inline_svg(drawings[name]())
+    def text(placeholders: Mapping[str, str]) -> str:
+        return render(
+            "discovery/report.html",
+            summary=_Summary(tables),
+            tables=tables,
+            about=tables.about,
+            figures=placeholders,
+            citations=[own_citation(), *tables.about.citations],
+            most_drawn=MOST_GENES_DRAWN,
+        )
 
-    svgs = dict(zip(drawings, on_all_cores([partial(drawn, n) for n in drawings]), strict=True))
-    texts = {f"{FIGURES}/{name}.svg": svg for name, svg in svgs.items()}
-    texts[REPORT] = render(
-        "discovery/report.html",
-        summary=_Summary(tables),
-        tables=tables,
-        about=tables.about,
-        figures=svgs,
-        citations=[own_citation(), *tables.about.citations],
-        most_drawn=MOST_GENES_DRAWN,
-    )
+    page, svgs = with_figures(text, drawings)
+    texts = {REPORT: page} | {f"{FIGURES}/{name}.svg": svg for name, svg in svgs.items()}
     return {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
 
 
@@ -118,15 +107,20 @@ class _Group:
         """Name the most enriched gene set, and say which way its genes go."""
         for test in self.pathways.head(1).itertuples():
             if test.q < SIGNIFICANT:
-                text = f"{test.direction}: {_shortened(test.gene_set, most)}"
+                text = f"{test.direction}: {clipped(test.gene_set, most)}"
                 return Cell(text, hint=f"q = {test.q:.2g}")
         return Cell("none")
+
+    @cached_property
+    def differing(self) -> DataFrame:
+        """Those of its ranked genes that are up or down."""
+        return self.ranked_genes[self.ranked_genes.direction != ""]
 
     def markers(self, direction: str, most: int) -> list[str]:
         """Name the genes that differ most in one direction. A gene's probes count once."""
         if self.ranked_genes.empty:
             return []
-        genes = self.ranked_genes[self.ranked_genes.direction == direction]
+        genes = self.differing[self.differing.direction == direction]
         best = genes if direction == "up" else genes[::-1]
         return list(best.symbol.where(best.symbol != "", best.gene).unique()[:most])
 
@@ -407,7 +401,7 @@ class _Summary:
         cells = {
             Column("Sample", is_text=True): [*map(Cell, table["sample"])],
             Column("Subtype"): [*map(_count, table.subtype)],
-            Column("Confidence"): [_number(value, ".2f") for value in table.confidence],
+            Column("Confidence"): [number(value, ".2f") for value in table.confidence],
             Column("Biclusters", is_text=True): [Cell(text or "none") for text in biclusters],
         }
         return _table("Samples", cells)
@@ -445,7 +439,7 @@ class _Summary:
                 "How well the same patients are found again when a fifth of the cohort is left "
                 "out, from 0 to 1. Methods that also split mere noise reach 0.4 to 0.7 there."
             )
-            cells[Column("Stability", meaning)] = [_number(s, ".2f") for s in table.stability]
+            cells[Column("Stability", meaning)] = [number(s, ".2f") for s in table.stability]
         return _table("Biclusters", cells | self._shared_cells(groups, is_narrow))
 
     def _shared_cells(self, groups: Sequence[_Group], is_narrow: bool) -> dict[Column, list[Cell]]:
@@ -481,7 +475,7 @@ class _Summary:
         for group in [*self.subtypes, *self.biclusters]:
             test = next(group.survival.itertuples())
             line = [Cell(group.name.capitalize(), link=group.link.link), _count(test.n_members)]
-            line += [_count(test.member_events), group.hazard(), _number(test.p, ".2g"), _q(test.q)]
+            line += [_count(test.member_events), group.hazard(), number(test.p, ".2g"), _q(test.q)]
             if adjusted_for:
                 line += [group.hazard("adjusted_"), _q(test.adjusted_q)]
             lines.append(line)
@@ -500,12 +494,12 @@ class _Summary:
                 Cell(f"{test.genes_found:,}", test.genes_found, aside=f"of {test.n_genes:,}")
                 for test in tests.itertuples()
             ],
-            Column("Coherence", coherence): [_number(c, ".2f") for c in tests.coherence],
-            Column("Of random genes"): [_number(c, "z.2f") for c in tests.random_coherence],
+            Column("Coherence", coherence): [number(c, ".2f") for c in tests.coherence],
+            Column("Of random genes"): [number(c, "z.2f") for c in tests.random_coherence],
             Column("q", f"{_RATE}, over all biclusters."): [*map(_q, tests.q)],
-            Column("Members"): [_number(share, ".0%") for share in tests.share],
+            Column("Members"): [number(share, ".0%") for share in tests.share],
             Column("At first", "In the cohort that it was found in."): [
-                _number(share, ".0%") for share in tests.first_share
+                number(share, ".0%") for share in tests.first_share
             ],
         }
         return _table("Replication", cells)
@@ -516,11 +510,11 @@ class _Summary:
         cohort = self.tables.about.discovered_in or self.tables.about.cohort
         effect = f"The members' mean minus the others' in {cohort}, in standard deviations."
         cells = {
-            Column("Gene", is_text=True): [*map(Cell, gene_names(genes.gene, genes.symbol))],
+            Column("Gene", is_text=True): [*map(Cell, map(with_symbol, genes.gene, genes.symbol))],
             Column("Direction", is_text=True): [*map(Cell, genes.direction)],
-            Column("Effect", effect): [_number(value, "+.2f") for value in genes.effect],
+            Column("Effect", effect): [number(value, "+.2f") for value in genes.effect],
         }
-        return _table(f"Genes of {group.name}", cells, most_plain=0)
+        return Table.of(f"Genes of {group.name}", cells, is_searchable=len(genes) > 0)
 
     def defining(self, subtype: _Group) -> str:
         """Say which biclusters a subtype is in, and which it is out of."""
@@ -556,7 +550,7 @@ class _Summary:
             )
         for direction in ("up", "down"):
             if markers := ", ".join(group.markers(direction, 12)):
-                count = counted(int((group.ranked_genes.direction == direction).sum()), "gene")
+                count = counted(int((group.differing.direction == direction).sum()), "gene")
                 is_whole = not self.tables.about.discovered_in  # a model keeps only the first few
                 said[direction.capitalize()] = f"{count}, led by {markers}" if is_whole else markers
         if self.tables.about.has_gene_sets and not group.pathway_table().lines:
@@ -573,33 +567,25 @@ class _Summary:
 
     def look_up(self) -> dict[str, Any]:
         """Give what the page's search field needs: every sample, and every gene."""
-        tables, own = self.tables, self.tables.genes.groupby("gene").bicluster.agg(list)
-        listed = [
-            t for t in (tables.genes, tables.ranked_genes, tables.subtype_genes) if len(t.columns)
-        ]
-        symbols = {gene: s for t in listed for gene, s in zip(t.gene, t.symbol, strict=True)}
+        tables, own = self.tables, self.tables.genes.groupby("gene").bicluster.agg(list).to_dict()
+        listed = tables.genes, tables.ranked_genes, tables.subtype_genes
+        genes = concat(t[["gene", "symbol"]] for t in listed if "gene" in t).drop_duplicates("gene")
         effects = {}
         for group in [*self.subtypes, *self.described]:
             if len(group.ranked_genes) and not tables.about.discovered_in:
-                differing = group.ranked_genes[group.ranked_genes.direction != ""]
-                by_gene = differing.drop_duplicates("gene").set_index("gene").effect
-                effects[group.name] = (10 * by_gene.reindex(symbols).fillna(0)).round().astype(int)
+                by_gene = group.differing.drop_duplicates("gene").set_index("gene").effect
+                tenths = (10 * by_gene.reindex(genes.gene).fillna(0)).round().astype(int)
+                effects[group.name] = tenths.tolist()
         return {
             "samples": tables.subtypes["sample"].tolist(),
             "subtypes": tables.subtypes.subtype.tolist(),
             "confidences": tables.subtypes.confidence.round(2).tolist(),
             "sampleBiclusters": [(np.flatnonzero(row) + 1).tolist() for row in self.members.T],
-            "genes": gene_names(list(symbols), list(symbols.values())),
-            "geneBiclusters": [own.get(gene, []) for gene in symbols],
-            "tenthsOfEffects": [[name, tenths.tolist()] for name, tenths in effects.items()],
+            "genes": [*map(with_symbol, genes.gene, genes.symbol)],
+            "geneBiclusters": [own.get(gene, []) for gene in genes.gene],
+            "tenthsOfEffects": list(effects.items()),
             "leastEffect": LEAST_EFFECT,
         }
-
-
-def gene_names(ids: Sequence[str], symbols: Sequence[str]) -> list[str]:
-    """Give each gene's id, after its symbol if that says more."""
-    pairs = zip(ids, symbols, strict=True)
-    return [gene if symbol in ("", gene) else f"{symbol} ({gene})" for gene, symbol in pairs]
 
 
 def _groups(kind: str, insides: Mask, tables: Sequence[DataFrame]) -> list[_Group]:
@@ -637,23 +623,13 @@ def _excess_hazard(test: Any) -> float:
     return float(test.hazard_ratio - 1)
 
 
-def _table(title: str, cells: Mapping[Column, Sequence[Cell]], most_plain: int = 40) -> Table:
-    """Make a table from its columns. One of over `most_plain` lines gets a search field."""
-    lines = [list(line) for line in zip(*cells.values(), strict=True)]
-    return Table(title, list(cells), {"": lines}, is_searchable=len(lines) > most_plain)
-
-
-def _shortened(name: str, most: int) -> str:
-    """Cut a gene set's name at its end, which says least."""
-    return name if len(name) <= most else f"{name[: most - 1].rstrip()}…"
+def _table(title: str, cells: Mapping[Column, Sequence[Cell]]) -> Table:
+    """Make a table from its columns. A long one gets a search field."""
+    return Table.of(title, cells, is_searchable=any(len(own) > 40 for own in cells.values()))
 
 
 def _count(count: int) -> Cell:
     return number(int(count), ",")
-
-
-def _number(value: float, spec: str) -> Cell:
-    return number(None if isna(value) else value, spec)
 
 
 def _q(q: float) -> Cell:

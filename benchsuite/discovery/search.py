@@ -1,13 +1,13 @@
 """The calls into plugins: preprocessing, then biclustering the cohort and its resamples."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from pandas import DataFrame, concat
 
-from benchsuite.core.arrays import Indices, Mask, Matrix, indicators
+from benchsuite.core.arrays import Indices, Mask, Matrix, indicators, z_scores
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError
 from benchsuite.core.watch import Watch
@@ -43,14 +43,19 @@ class Search(NamedTuple):
     members: Mask  # biclusters x samples
     activities: Matrix  # the same
     genes: DataFrame  # bicluster, column (among the genes shown), direction and effect
-    stability: Matrix
-    gene_stability: Matrix
+
+
+class Stability(NamedTuple):
+    """How well each bicluster comes back in the resamples."""
+
+    of_patients: Matrix
+    of_genes: Matrix
     failures: list[str]  # of resamples, which then count as having no bicluster
 
 
 def search(
     problem: Problem, rows: Indices, calls: Sequence[Call], n_resamples: int, watch: Watch
-) -> Search:
+) -> Iterator[Search | Stability]:
     """Bicluster the samples `rows` as the cohort scope does a fold, and then each resample."""
     seed = problem.protocol.seed
     caller = Caller(seed, watch)
@@ -61,6 +66,13 @@ def search(
         raise InputError("Biclusters of genes need preprocessing that keeps the genes apart.")
     biclusters = cohort_scope.search(fold, calls, caller)
     model, activities = Model.of_biclusters(fold, biclusters, X, caller)
+    members = indicators([bicluster.samples for bicluster in biclusters], len(X))
+    genes = [DataFrame(columns=list(_GENE_COLUMNS)).astype(_GENE_COLUMNS)]
+    for i, bicluster in enumerate(biclusters):
+        table = _describe_genes(X[:, bicluster.genes], members[i], activities[:, i])
+        genes.append(table.assign(bicluster=i + 1, column=bicluster.genes[table.index]))
+    drawn, table = np.array(X[:MOST_PATIENTS]), concat(genes, ignore_index=True)
+    yield Search(model, fold.rows, drawn, members, activities.T, table)
 
     resamples, failures = [], []
     draws = draw_resamples(problem.units[fold.rows], n_resamples, generator(seed, "resamples"))
@@ -73,32 +85,16 @@ def search(
             found = []
             failures.append(f"{type(error).__name__}: {error}")
         resamples.append((kept, found))
-
-    members = indicators([bicluster.samples for bicluster in biclusters], len(X))
-    genes = [DataFrame(columns=list(_GENE_COLUMNS)).astype(_GENE_COLUMNS)]
-    for i, bicluster in enumerate(biclusters):
-        table = _describe_genes(X[:, bicluster.genes], members[i], activities[:, i])
-        genes.append(table.assign(bicluster=i + 1, column=bicluster.genes[table.index]))
-    return Search(
-        model,
-        fold.rows,
-        np.array(X[:MOST_PATIENTS]),
-        members,
-        activities.T,
-        concat(genes, ignore_index=True),
-        *stability(biclusters, resamples, X.shape),
-        failures,
-    )
+    yield Stability(*stability(biclusters, resamples, X.shape), failures)
 
 
 def _describe_genes(values: Matrix, members: Mask, activity: Matrix) -> DataFrame:
     """Give the direction and effect of each column of `values`, the largest effect first."""
-    spreads = values.std(axis=0)
-    z_scores = (values - values.mean(axis=0)) / np.where(spreads > 0, spreads, 1)
+    scores = z_scores(values)
     if members.all():  # there are no others to differ from
-        strengths, effects = activity @ z_scores, np.full(len(spreads), np.nan)
+        strengths, effects = activity @ scores, np.full(values.shape[1], np.nan)
     else:
-        strengths = effects = z_scores[members].mean(axis=0) - z_scores[~members].mean(axis=0)
+        strengths = effects = scores[members].mean(axis=0) - scores[~members].mean(axis=0)
     table = DataFrame({"direction": np.where(strengths >= 0, "up", "down"), "effect": effects})
     return table.iloc[np.argsort(-np.abs(strengths), kind="stable")]
 

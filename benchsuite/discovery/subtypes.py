@@ -66,8 +66,9 @@ class Subtyping(NamedTuple):
 
 class _Clustering(NamedTuple):
     centres: Matrix  # the largest cluster first
-    runs: Indices  # runs x points: each one's cluster in each run
     labels: Indices
+    runs: Matrix  # runs x clusters x points: 1 for a member
+    consensus: Matrix
 
 
 def find_subtypes(
@@ -101,7 +102,7 @@ def find_subtypes(
         return Subtyping(single, choices, structure_p, np.empty((0, 0)))
     chosen = clusterings[count]
     rule = SubtypeRule(cuts, weights, chosen.centres, _softness(points, chosen))
-    return Subtyping(rule, choices, structure_p, _consensus(chosen.runs))
+    return Subtyping(rule, choices, structure_p, chosen.consensus)
 
 
 def _unit_columns(X: Matrix) -> Matrix:
@@ -116,31 +117,28 @@ def _cluster(points: Matrix, k: int, rng: np.random.Generator) -> _Clustering:
     n_kept = max(k, int(SHARE_KEPT * len(points)))
     draws = np.array([rng.permutation(points)[:n_kept] for _ in range(N_RUNS)])
     centres = _k_means(draws, _spread_out(draws, k, rng))
-    runs = _nearest(points, centres)
-    indicators = np.eye(k)[runs]
-    likeness = np.vecdot((_consensus(runs) - 0.5) @ indicators, indicators).sum(axis=1)
-    best = _k_means(points[None], centres[likeness.argmax()][None])[0]
-    sizes = np.bincount(_nearest(points, best), minlength=k)
+    runs = _members(points, centres)
+    stacked = runs.reshape(-1, len(points))
+    consensus = stacked.T @ stacked / N_RUNS
+    likeness = np.vecdot(stacked @ (consensus - 0.5), stacked).reshape(N_RUNS, k).sum(axis=1)
+    best = _k_means(points[None], centres[likeness.round(6).argmax()][None])[0]
+    sizes = _members(points, best).sum(axis=1)
     best = best[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
-    return _Clustering(best, runs, _nearest(points, best))
-
-
-def _consensus(runs: Indices) -> Matrix:
-    indicators = np.eye(runs.max() + 1)[runs.T].reshape(runs.shape[1], -1)
-    return np.asarray(indicators @ indicators.T / len(runs))
+    return _Clustering(best, _members(points, best).argmax(axis=0), runs, consensus)
 
 
 def _judge(points: Matrix, clusterings: dict[int, _Clustering]) -> DataFrame:
     """Measure how well each number of subtypes repeats, and how far apart its subtypes lie."""
     from sklearn.metrics import silhouette_score
 
-    records = []
+    records, distances = [], cdist(points, points)
     for k, clustering in clusterings.items():
-        consensus, sizes = _consensus(clustering.runs), np.bincount(clustering.labels)
+        consensus, sizes = clustering.consensus, np.bincount(clustering.labels)
         # 1 if every run gives the same groups, and 0 if the runs are unrelated.
         agreement = consensus.var() / max(consensus.mean() * (1 - consensus.mean()), 1e-12)
-        is_split = 1 < len(sizes) < len(points)
-        silhouette = silhouette_score(points, clustering.labels) if is_split else 0.0
+        silhouette = 0.0
+        if 1 < len(sizes) < len(points):
+            silhouette = silhouette_score(distances, clustering.labels, metric="precomputed")
         within = np.square(points - clustering.centres[clustering.labels]).mean()
         explained = max(0.0, 1 - within / points.var(axis=0).mean())
         criterion = agreement * silhouette * np.sqrt(explained)
@@ -158,8 +156,7 @@ def _softness(points: Matrix, clustering: _Clustering) -> float:
 
     Each of a run's clusters stands for the subtype that most of its patients have.
     """
-    in_run = np.eye(clustering.runs.max() + 1)[clustering.runs]
-    shared = in_run.mT @ np.eye(len(clustering.centres))[clustering.labels]
+    shared = clustering.runs @ np.eye(len(clustering.centres))[clustering.labels]
     alike = min(shared.max(axis=2).sum(axis=1).mean() / len(points), 0.99)
     distances = cdist(points, clustering.centres, "sqeuclidean")
 
@@ -189,7 +186,8 @@ def structure_test(values: Matrix, rng: np.random.Generator) -> float:
     if not components.size:
         return 1.0
     random = np.linalg.qr(_unit_columns(rng.normal(size=(_N_NULLS, *components.shape)))).Q
-    clouds = np.concatenate([components[None], random])
+    # Each coordinate lies in one run of memory, which halves the time.
+    clouds = np.concatenate([components[None], random]).mT.copy().mT
     # The first q components can hold q + 1 groups.
     spreads = np.array(
         [_log_spread(clouds[:, :, :q], q + 1, rng) for q in range(1, components.shape[1] + 1)]
@@ -203,8 +201,8 @@ def _log_spread(clouds: Matrix, k: int, rng: np.random.Generator) -> Matrix:
     least = np.full(len(clouds), np.inf)
     for _ in range(3):
         centres = _k_means(clouds, _spread_out(clouds, k, rng), n_steps=5)
-        own = np.take_along_axis(centres, _nearest(clouds, centres)[:, :, None], axis=1)
-        least = np.minimum(least, np.square(clouds - own).sum(axis=(1, 2)))
+        gaps = clouds.mT - centres.mT @ _members(clouds, centres)
+        least = np.minimum(least, np.square(gaps).sum(axis=(1, 2)))
     return np.asarray(np.log(least + 1e-12))
 
 
@@ -221,22 +219,28 @@ def _spread_out(clouds: Matrix, k: int, rng: np.random.Generator) -> Matrix:
         drawn = (totals >= rng.random((len(clouds), 1)) * totals[:, -1:]).argmax(axis=1)
         centres.append(clouds[each, drawn])
         gaps = clouds - centres[-1][:, None]
-        to_newest = np.vecdot(gaps, gaps)
+        to_newest = np.einsum("rpc,rpc->rp", gaps, gaps)
         distances = to_newest if len(centres) == 1 else np.minimum(distances, to_newest)
     return np.stack(centres, axis=1)
 
 
 def _k_means(clouds: Matrix, centres: Matrix, n_steps: int = _N_STEPS) -> Matrix:
     for _ in range(n_steps):
-        indicators = np.eye(centres.shape[1])[_nearest(clouds, centres)].mT
-        sizes = indicators @ np.ones((clouds.shape[1], 1))
-        centres = np.where(sizes > 0, indicators @ clouds / np.maximum(sizes, 1), centres)
+        members = _members(clouds, centres)
+        sizes = members.sum(axis=2, keepdims=True)
+        centres = np.where(sizes > 0, members @ clouds / np.maximum(sizes, 1), centres)
     return centres
 
 
-def _nearest(points: Matrix, centres: Matrix) -> Indices:
-    closeness = points @ centres.mT - np.vecdot(centres, centres)[..., None, :] / 2
-    return np.asarray(closeness.argmax(axis=-1))
+def _members(points: Matrix, centres: Matrix) -> Matrix:
+    """Give centres x points: 1 where a centre is the nearest, or the first of those that tie."""
+    closeness = centres @ points.mT
+    closeness -= np.vecdot(centres, centres)[..., None] / 2
+    best = closeness.max(axis=-2)
+    for row in np.moveaxis(closeness, -2, 0):  # many times faster than argmax over so few
+        row[:] = is_nearest = row == best
+        best += is_nearest  # which no later centre then equals
+    return np.asarray(closeness)
 
 
 def defining_biclusters(in_subtype: Mask, members: Mask) -> DataFrame:

@@ -14,8 +14,7 @@ from scipy.stats import CensoredData, chi2, ecdf
 from benchsuite.core.arrays import Indices, Labels, Mask, Matrix
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.data.readers.tables import column_numbers
-from benchsuite.discovery.associations import q_values
-from benchsuite.discovery.covariates import Covariate
+from benchsuite.discovery.associations import Covariate, q_values
 
 FEWEST_EVENTS = 5  # among all the patients, for any test
 FEWEST_PATIENTS = 5  # on each side of a comparison

@@ -12,7 +12,7 @@ from benchsuite.core.accuracy import sample_weights
 from benchsuite.core.arrays import Indices, Mask, Matrix, read_only
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError
-from benchsuite.core.evaluation import FoldFit
+from benchsuite.core.hooks import FoldFit
 from benchsuite.core.watch import Watch
 from benchsuite.evaluation.splits import SeededSplit, inner_splits, require_enough_samples
 from benchsuite.model import class_scope, cohort_scope

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import numpy as np
 
 from benchsuite.core.accuracy import best_guess_by_batch, largest_class_guess
-from benchsuite.core.arrays import Indices, Labels, Matrix, interleaved
+from benchsuite.core.arrays import Indices, Labels, Matrix, interleaved, z_scores
 from benchsuite.core.bicluster import Bicluster
-from benchsuite.core.evaluation import Evaluation, FoldFit
+from benchsuite.core.hooks import Evaluation, FoldFit
 from benchsuite.core.records import FoundBicluster, Heatmap, MethodResult, Repeat
 from benchsuite.evaluation.cross_validate import Outcome, main_scores
 from benchsuite.evaluation.final_fit import FinalFit
@@ -185,9 +185,7 @@ def _add_genes(result: MethodResult, problem: Problem, folds: Sequence[FoldFit])
     result.gene_shares = (counts[used][order] / len(folds)).round(4).tolist()
     result.gene_separations = separations[order].tolist()
     if drawn := _strongest_genes(result.biclusters) or result.genes[:_GENES_OF_A_CLASSIFIER]:
-        values = _training_values(problem, np.array(drawn))
-        spreads = values.std(axis=0)
-        scores = values / np.where(spreads > 0, spreads, np.inf)
+        scores = z_scores(_training_values(problem, np.array(drawn)))
         result.heatmap = Heatmap(genes=drawn, values=scores.T.round(2).tolist())
 
 
@@ -211,7 +209,7 @@ def _separations(centred: Matrix, codes: Indices) -> Matrix:
 
 
 def _strongest_genes(biclusters: Sequence[FoundBicluster]) -> list[int]:
-    """List the first biclusters' strongest genes. The classes take turns, so that each has some."""
+    """List the first biclusters' strongest genes. Every class's first comes before any second."""
     labels = dict.fromkeys(bicluster.label for bicluster in biclusters)
     by_class = [[b for b in biclusters if b.label == label] for label in labels]
     first = interleaved(by_class)[:_DRAWN_BICLUSTERS]

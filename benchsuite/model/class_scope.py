@@ -173,8 +173,7 @@ class NearestProfile:
         for columns in [profile.genes] if moved is None else [profile.genes, *moved.T]:
             X = block.take(columns, axis=1)
             with self._caller.watch.calling(self._distance.name):
-                answer = self._caller.call(self._distance, X, sample[columns])
-                distances = np.asarray(answer, dtype=np.float64)
+                distances = np.asarray(self._caller.call(self._distance, X, sample[columns]), float)
                 if distances.shape != (len(X),):
                     raise ValueError(f"expected {len(X)} distances, not {distances.shape}")
             means.append(distances.mean())

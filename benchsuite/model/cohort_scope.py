@@ -44,7 +44,7 @@ def asking_for(n_biclusters: int, method: Method) -> Method:
 
 
 def search(fold: Fold, calls: Sequence[Call], caller: Caller) -> list[Bicluster]:
-    """Bicluster a fold's samples, which the biclusters index. Pooled biclusterers take turns."""
+    """Bicluster a fold's samples, which the biclusters index. Pooled biclusterers alternate."""
 
     def found_by(call: Call) -> list[Bicluster]:
         return caller.cached(

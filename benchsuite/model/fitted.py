@@ -97,6 +97,11 @@ class Model:
         activities, values = Activities.fit(X, biclusters)
         return cls(training, steps, Spread.of(X), activities.columns, activities), values[0]
 
+    @property
+    def cuts(self) -> Matrix:
+        """The activity above which a sample is placed in each bicluster."""
+        return self.activities.cuts[0] if self.activities else np.empty(0)
+
     def preprocess(
         self, name: str, X: Matrix, batches: Labels | None, align: Align | None, watch: Watch
     ) -> NewSamples:

@@ -57,13 +57,13 @@ class Step(NamedTuple):
 
     def transform(self, X: Matrix, batches: Labels | None, watch: Watch) -> Matrix:
         """Transform held-out samples."""
-        blocks = []
+        blocks: list[Matrix] = []
         for rows in held_out_blocks(self.call, len(X)):
             extra = self._extra(None if batches is None else batches[rows])
             with watch.calling(self.call.name):
                 output = self.transformer.transform(guarded(self.call, X[rows]), **extra)
                 blocks.append(self._checked(output, X[rows]))
-        return np.vstack(blocks)
+        return np.vstack(blocks) if len(blocks) > 1 else blocks[0]
 
     def _given(self, X: Any) -> Any:
         """Hand values to the step, which gets them sparse only if it says that it takes that."""

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from benchsuite.core.watch import Watch
 from benchsuite.data.units import Shuffler, batch_codes, sample_units
 from benchsuite.model.plugin_calls import Caller, generator
 from benchsuite.model.preprocessing import Chain, default_steps
-from benchsuite.pathways import Pathways
+from benchsuite.pathways.enrichment import Pathways
 from benchsuite.registry.plugin import Call
 from benchsuite.registry.registry import Registry
 
@@ -40,10 +41,8 @@ class Problem:
     pathways: Pathways | None = None
 
     @classmethod
-    def of(
-        cls, dataset: Dataset, protocol: Protocol, registry: Registry, n_training: int | None = None
-    ) -> "Problem":
-        """Set up a dataset's problem. A step that cannot be built counts as bad input."""
+    def of(cls, dataset: Dataset, protocol: Protocol, registry: Registry, n_test: int = 0) -> Self:
+        """Set up a dataset's problem, whose last `n_test` samples are an external test set."""
         texts = protocol.preprocess or default_steps(protocol.scope, dataset.scale)
         chain, watch = Chain.resolve(registry, texts, dataset), Watch()
         try:
@@ -59,7 +58,7 @@ class Problem:
                     f"{dataset.name}: {step.call.name} needs each sample's batch. "
                     "Name the column with --batch."
                 )
-        return cls(dataset, chain, protocol, sample_units(dataset), n_training or len(dataset.y))
+        return cls(dataset, chain, protocol, sample_units(dataset), len(dataset.y) - n_test)
 
     def after_per_sample_steps(self, watch: Watch) -> "Problem":
         """Apply the leading steps that need no fitting, so that no fold repeats them."""

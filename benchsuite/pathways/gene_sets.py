@@ -18,8 +18,10 @@ import numpy as np
 from benchsuite.core.arrays import Labels
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import InputError, listing, unknown
+from benchsuite.data.align import TrainingGenes
+from benchsuite.data.readers.names import A_COMMON_SYMBOL, are_like, told_apart
 from benchsuite.pathways.enrichment import Pathways
-from benchsuite.registry.plugin import Plugin
+from benchsuite.registry.plugin import Call, Plugin
 from benchsuite.registry.registry import Registry
 
 SymbolTable = Mapping[str, str]
@@ -191,7 +193,6 @@ def _read(registry: Registry, source: str | PathLike[str]) -> GeneSets:
 def read_gmt(path: Path) -> GeneSets:
     """Read a GMT file: on each line a set's name, a description and its genes, after tabs."""
     from benchsuite.data.readers.files import read_lines
-    from benchsuite.data.readers.names import told_apart
 
     sets: dict[tuple[str, frozenset[str]], list[str]] = {}  # a line that is repeated counts once
     descriptions = []
@@ -234,13 +235,11 @@ def bare_id(gene: str) -> str:
     return match[match.lastindex or 0] if match else gene
 
 
-def symbols_of(registry: Registry, dataset: Dataset) -> Labels:
+def symbols_of(registry: Registry, dataset: Dataset | TrainingGenes) -> Labels:
     """Each gene's symbol: the dataset's own, or else its id translated, or else its bare id.
 
     The tables are downloaded if need be, unless the ids are plainly symbols already.
     """
-    from benchsuite.data.readers.names import A_COMMON_SYMBOL, are_like
-
     ids = [bare_id(gene) for gene in dataset.genes.tolist()]
     if dataset.symbols is not None and any(dataset.symbols):
         symbols = [bare_id(symbol) for symbol in dataset.symbols.tolist()]
@@ -302,14 +301,8 @@ def _load_tables(registry: Registry) -> dict[str, SymbolTable]:
 
 
 def _call_for_mapping(plugin: Plugin, **keywords: Any) -> Mapping[str, Any]:
-    """A plugin's gene sets or table of symbols. Any failure becomes a message that names it."""
-    what = f"The {plugin.kind} {plugin.name!r} (from {plugin.provider.name})"
-    try:
-        mapping = plugin.function(**keywords)
-    except InputError:
-        raise
-    except (Exception, SystemExit) as error:
-        raise InputError(f"{what} did not load: {type(error).__name__}: {error}") from error
-    if not isinstance(mapping, Mapping):
-        raise InputError(f"{what} must be a dictionary, not {type(mapping).__name__}.")
+    """Get a plugin's gene sets or table of symbols."""
+    call = Call(plugin, keywords)
+    if not isinstance(mapping := call.load(), Mapping):
+        raise InputError(f"{call.title} must be a dictionary, not {type(mapping).__name__}.")
     return mapping

@@ -55,12 +55,12 @@ class Method:
         return len(self.settings) > 1
 
     @property
+    def calls(self) -> list[Call]:
+        return [call for setting in self.settings for call in setting.calls]
+
+    @property
     def is_told_classes(self) -> bool:
-        return (
-            any(call.plugin.is_told_classes for call in self.settings[0].calls)
-            if self.settings
-            else False
-        )
+        return any(call.plugin.is_told_classes for s in self.settings[:1] for call in s.calls)
 
     @property
     def biclusterers(self) -> dict[str, Call]:
@@ -105,10 +105,8 @@ def resolve_method(
             raise InputError(f"{MAJORITY} takes no parameters and cannot be pooled: {text!r}.")
         return Method(text, "majority", (), {"methods": text})
     grids = [registry.grid("method", term) for term in terms]
-    distances, strategies = (
-        registry.calls("distance", distance),
-        registry.calls("strategy", strategy),
-    )
+    distances = registry.calls("distance", distance)
+    strategies = registry.calls("strategy", strategy)
     rules = registry.calls("method", classifier) if classifier else distances
     if classifier and rules[0].plugin.kind != "classifier":
         raise InputError(f"--classifier needs a classifier, but {classifier!r} is a biclusterer.")

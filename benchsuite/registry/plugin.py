@@ -1,13 +1,16 @@
-"""One registered callable, and one choice of its parameters."""
+"""One registered callable, one choice of its parameters, and a hash that changes with its code."""
 
+import hashlib
 import inspect
+import os
 import re
-from collections.abc import Callable, Mapping, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sized
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import product
 from math import prod
 from pathlib import Path
+from types import CodeType, FunctionType
 from typing import Any
 
 from benchsuite.core.errors import InputError, unknown
@@ -59,7 +62,7 @@ class Plugin:
     @property
     def returns(self) -> Any:
         """The annotation of what it returns."""
-        return inspect.signature(self.function).return_annotation
+        return getattr(self.function, "__annotations__", {}).get("return")
 
     def takes(self, argument: str) -> bool:
         """Tell whether the callable has an argument of this name."""
@@ -153,3 +156,77 @@ class Call:
 
     def __call__(self, *inputs: Any, **supplied: Any) -> Any:
         return self.plugin.function(*inputs, **self.arguments, **supplied)
+
+    @property
+    def title(self) -> str:
+        """How a message names it."""
+        return f"The {self.plugin.kind} {self.name!r} (from {self.plugin.provider.name})"
+
+    def load(self) -> Any:
+        """Call a plugin that loads data. Any failure becomes a message that names it."""
+        try:
+            return self()
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            cause = f"{type(error).__name__}: {error}"
+            raise InputError(f"{self.title} did not load: {cause}") from error
+
+
+def fingerprints(plugins: Iterable[Plugin]) -> dict[Plugin, str]:
+    """Hash each plugin's source, and any script that it runs."""
+    by_provider: dict[Provider, bytes] = {}
+    hashes = {}
+    for plugin in plugins:
+        if plugin.provider not in by_provider:
+            by_provider[plugin.provider] = _hash_files(plugin.provider.sources)
+        digest = hashlib.sha256(by_provider[plugin.provider])
+        # An adapter names the program and the scripts that it runs.
+        words = getattr(plugin.function, "command", ())
+        digest.update(_hash_files(map(Path, filter(os.path.isfile, words))))
+        if not plugin.provider.sources:
+            for part in _parts(plugin.function, {}):
+                digest.update(part)
+        hashes[plugin] = digest.hexdigest()[:16]
+    return hashes
+
+
+def _hash_files(sources: Iterable[Path]) -> bytes:
+    digest = hashlib.sha256()
+    for source in sources:
+        for path in sorted(source.rglob("*.py")) if source.is_dir() else [source]:
+            digest.update(path.read_bytes())
+    return digest.digest()
+
+
+def _parts(value: Any, seen: dict[int, object]) -> Iterator[bytes]:
+    """Yield the code of a function that has no file, and the values that it refers to."""
+    if isinstance(value, FunctionType | Mapping | list):
+        if id(value) in seen:
+            return
+        seen[id(value)] = value  # held, so that its id is not used again
+    inner: Iterable[Any] = ()
+    if isinstance(value, FunctionType):
+        used = inspect.getclosurevars(value)
+        own = {
+            name: item
+            for name, item in used.globals.items()
+            if not callable(item) or getattr(item, "__module__", None) == value.__module__
+        }
+        defaults = value.__defaults__, value.__kwdefaults__
+        inner = value.__code__, defaults, sorted(used.nonlocals.items()), sorted(own.items())
+    elif isinstance(value, CodeType):
+        yield value.co_code
+        inner = value.co_consts, value.co_names
+    elif isinstance(value, partial):
+        inner = value.func, value.args, value.keywords
+    elif isinstance(value, Mapping):
+        inner = value.items()
+    elif isinstance(value, list | tuple):
+        inner = value
+    elif hasattr(value, "__array_interface__"):
+        yield value.tobytes()
+    else:
+        yield re.sub(r" at 0x\w+", "", repr(value)).encode()
+    for item in inner:
+        yield from _parts(item, seen)

@@ -88,10 +88,10 @@ def _namespace(kind: str) -> str:
 class Registry:
     """The installed plugins and those in `files`. `problems` tells of any that did not load."""
 
-    def __init__(self, files: Sequence[Path] = ()) -> None:
+    def __init__(self, files: Sequence[str | Path] = ()) -> None:
         self._plugins: dict[str, dict[str, Plugin]] = {_namespace(k): {} for k in HOOKS.values()}
         self.problems: list[str] = []
-        for name, load in find_providers(files):
+        for name, load in find_providers([*map(Path, files)]):
             try:
                 module, provider = load()
             except (Exception, SystemExit) as error:

@@ -1,7 +1,7 @@
 """The tables of one dataset, among them what the methods agree on there."""
 
 from collections import Counter
-from typing import NamedTuple
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -17,105 +17,73 @@ from benchsuite.reports.table import Cell, Column, Table, number, percentage
 from benchsuite.reports.wording import gene_name, percent, series
 from benchsuite.statistics import claims
 from benchsuite.statistics.comparisons import Comparisons
-from benchsuite.statistics.leaderboard import Leaderboard
+from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import is_from_hook
 from benchsuite.statistics.scores import Score
 
+_BESIDE_THE_SCORE = ("accuracy", "balanced_accuracy", "lift", "n_genes", "seconds")
 _MOST_SHOWN = 10
 _MOST_BICLUSTERS = 30
 
 
-class Patient(NamedTuple):
-    sample: str
-    truth: str
-    taken_for: str  # the commonest wrong prediction; "" for an abstention
-    wrong: float  # the share of methods
-
-
-class Gene(NamedTuple):
-    column: int  # into `DatasetInfo.genes`
-    share: float  # of folds, averaged over the methods that choose genes
-    n_methods: int
-    separation: float | None  # the share of its variance that lies between classes
-
-
 def scores(comparisons: Comparisons, dataset: str) -> Table:
-    """The table of each method's score, with its interval and tests."""
+    """Make the table of each method's score, with its interval and tests."""
     leaderboard = comparisons.leaderboard
-    main = leaderboard.main_measure
-    best, *_ = leaderboard.rivals_on(dataset) or leaderboard.scores_on(dataset)
-    against_best = {
-        pair.other: pair.p_holm
-        for pair in comparisons.mcnemar(dataset)
-        if pair.method == best.result.method
+    main, shown = leaderboard.main_measure, leaderboard.scores_on(dataset)
+    standings = [leaderboard.by_method[score.result.method] for score in shown]
+    lows, highs = zip(*(score.interval(main.name) for score in shown), strict=True)
+    cells: dict[Column, Iterable[Cell]] = {
+        METHOD: [name_cell(leaderboard, standing) for standing in standings],
+        Column(main.heading, main.meaning): [
+            measure_cell(main, score.main_score)._replace(shade=skill([score])) for score in shown
+        ],
+        Column("low", "With high, the ends of its 95% interval."): map(percentage, lows),
+        Column("high"): map(percentage, highs),
     }
-    others = [
-        leaderboard.measures[name]
-        for name in ("accuracy", "balanced_accuracy", "lift", "n_genes", "seconds")
-        if name != main.name and _has(leaderboard, dataset, name)
-    ]
-    is_chance_raised = any(
-        score.chance > score.largest_class_score + 1e-9 for score in leaderboard.scores_on(dataset)
-    )
-    groups: dict[str, list[list[Cell]]] = {group: [] for group in leaderboard.groups}
-    for score in leaderboard.scores_on(dataset):
-        standing = leaderboard.by_method[score.result.method]
-        chance, p_best = claims.over_chance([score]), against_best.get(standing.method)
-        groups[leaderboard.group_of(standing)].append(
-            [
-                name_cell(leaderboard, standing),
-                measure_cell(main, score.main_score)._replace(shade=skill([score])),
-                *map(percentage, score.interval(main.name)),
-                *([percentage(score.chance)] if is_chance_raised else []),
-                p_cell(chance.p, chance.is_untested),
-                *([p_cell(p_best, bool(p_best) and best.luck is None)] if against_best else []),
-                *(measure_cell(m, standing.value(m.name, [dataset])) for m in others),
-            ]
-        )
-    best_name = leaderboard.by_method[best.result.method].short_name
-    meaning_of_best = "McNemar's two-sided test, corrected by Holm's method."
-    headings = [
-        METHOD,
-        Column(main.heading, main.meaning),
-        Column("low", "With high, the ends of its 95% interval."),
-        Column("high"),
-        *(
-            [Column("chance (%)", leaderboard.measures["chance"].meaning)]
-            if is_chance_raised
-            else []
-        ),
-        Column(
-            "p against chance", "Two-sided and uncorrected; 1 for a score that is not above it."
-        ),
-        *([Column(f"p against {best_name}", meaning_of_best)] if against_best else []),
-        *(Column(measure.heading, measure.meaning) for measure in others),
-    ]
-    return Table(
-        f"Scores on {dataset}", headings, {g: lines for g, lines in groups.items() if lines}
-    )
+    if any(score.is_chance_raised for score in shown):
+        column = Column("chance (%)", leaderboard.measures["chance"].meaning)
+        cells[column] = [percentage(score.chance) for score in shown]
+    meaning = "Two-sided and uncorrected; 1 for a score that is not above it."
+    margins = [claims.over_chance([score]) for score in shown]
+    cells[Column("p against chance", meaning)] = [p_cell(m.p, m.is_untested) for m in margins]
+    best, *_ = leaderboard.rivals_on(dataset) or shown
+    leader = leaderboard.by_method[best.result.method]
+    tests = {t.other: t.p_holm for t in comparisons.mcnemar(dataset) if t.method == leader.method}
+    if tests:
+        meaning = "McNemar's two-sided test, corrected by Holm's method."
+        p_values = [tests.get(standing.method) for standing in standings]
+        column = Column(f"p against {leader.short_name}", meaning)
+        cells[column] = [p_cell(p, bool(p) and best.luck is None) for p in p_values]
+    others = [name for name in _BESIDE_THE_SCORE if name != main.name]
+    cells |= _measure_columns(leaderboard, standings, dataset, others)
+    table = Table.of(f"Scores on {dataset}", cells)
+    lines = list(zip(map(leaderboard.group_of, standings), table.lines, strict=True))
+    groups = {name: [line for own, line in lines if own == name] for name in leaderboard.groups}
+    table.groups = {name: members for name, members in groups.items() if members}
+    return table
 
 
-def _has(leaderboard: Leaderboard, dataset: str, measure: str) -> bool:
-    return any(measure in s.values.get(dataset, ()) for s in leaderboard.standings)
+def _measure_columns(
+    leaderboard: Leaderboard, standings: list[Standing], dataset: str, names: Iterable[str]
+) -> dict[Column, list[Cell]]:
+    """Make a column of each named measure that some method has on a dataset."""
+    columns = {}
+    for name in names:
+        measure, values = leaderboard.measures[name], [s.value(name, [dataset]) for s in standings]
+        if set(values) - {None}:
+            heading = Column(measure.heading, measure.meaning)
+            columns[heading] = [measure_cell(measure, value) for value in values]
+    return columns
 
 
 def hook_measures(leaderboard: Leaderboard, dataset: str) -> Table | None:
-    """The table of the measures that plugins supply."""
-    shown = [
-        leaderboard.measures[name]
-        for name in in_reading_order(leaderboard)
-        if is_from_hook(name) and _has(leaderboard, dataset, name)
-    ]
-    lines = [
-        [
-            name_cell(leaderboard, leaderboard.by_method[score.result.method]),
-            *(measure_cell(m, score.measures.get(m.name)) for m in shown),
-        ]
-        for score in leaderboard.scores_on(dataset)
-        if any(measure.name in score.measures for measure in shown)
-    ]
-    headings = [METHOD, *(Column(measure.heading, measure.meaning) for measure in shown)]
-    return Table(f"Other measures on {dataset}", headings, {"": lines}) if lines else None
+    """Make the table of the measures that plugins supply."""
+    names = list(filter(is_from_hook, in_reading_order(leaderboard)))
+    measured = [s for s in leaderboard.scores_on(dataset) if s.measures.keys() & names]
+    standings = [leaderboard.by_method[score.result.method] for score in measured]
+    cells = {METHOD: [name_cell(leaderboard, standing) for standing in standings]}
+    cells |= _measure_columns(leaderboard, standings, dataset, names)
+    return Table.of(f"Other measures on {dataset}", cells) if standings else None
 
 
 def confusion(score: Score) -> Table:
@@ -147,63 +115,60 @@ def confusion(score: Score) -> Table:
 
 
 def hard_patients(voters: list[Score]) -> Table | None:
-    """The table of the samples that most methods get wrong."""
-    if not (patients := misjudged(voters)):
+    """Make the table of the samples that most methods get wrong. A method's seeds share a vote."""
+    dataset, truth = voters[0].dataset, voters[0].truth
+    wrong = (1 - np.mean([score.hits.mean(axis=0) for score in voters], axis=0)).round(9)
+    if not len(worst := np.argsort(-wrong, kind="stable")[: (wrong > 0.5).sum()]):
         return None
-    who = "most methods get" if voters[1:] else f"{voters[0].result.method} gets"
-    share = (
-        "The share of methods and seeds; controls have no vote."
-        if voters[1:]
-        else "The share of its seeds."
-    )
-    texts = [Column(name, is_text=True) for name in ("sample", "class", "taken for")]
-    lines = [
-        [Cell(p.sample), Cell(p.truth), Cell(p.taken_for or "(abstained)"), percentage(p.wrong)]
-        for p in patients
-    ]
-    return Table(
-        f"Patients whom {who} wrong in {voters[0].dataset.name}",
-        [*texts, Column("wrong (%)", share)],
-        {"": lines},
-        most_shown=_MOST_SHOWN,
-    )
+    labels = np.unique(np.concatenate([score.predicted[:, worst].ravel() for score in voters]))
+    votes = np.sum([(s.predicted[:, worst, None] == labels).mean(axis=0) for s in voters], axis=0)
+    votes[truth[worst, None] == labels] = -1
+    mistakes = labels[votes.argmax(axis=1)].tolist()
+    who, share = "most methods get", "The share of methods and seeds; controls have no vote."
+    if len(voters) == 1:
+        who, share = f"{voters[0].result.method} gets", "The share of its seeds."
+    cells = {
+        Column("sample", is_text=True): [Cell(dataset.samples[i]) for i in worst],
+        Column("class", is_text=True): [Cell(dataset.truth[i]) for i in worst],
+        Column("taken for", is_text=True): [Cell(label or "(abstained)") for label in mistakes],
+        Column("wrong (%)", share): [*map(percentage, wrong[worst].tolist())],
+    }
+    return Table.of(f"Patients whom {who} wrong in {dataset.name}", cells, most_shown=_MOST_SHOWN)
 
 
 def popular_genes(voters: list[Score]) -> Table | None:
-    """The table of the genes that the methods chose, by how often."""
-    if not (choosers := gene_choosers(voters)):
+    """Make the table of the genes that were chosen, by how often and then by their separation."""
+    results = [s.result for s in voters if s.result.genes and not s.result.keeps_every_gene]
+    if not results:
         return None
-    genes, dataset = by_popularity(choosers), choosers[0].dataset
-    lines = [
-        [
-            Cell(gene_name(dataset, gene.column)),
-            *([number(gene.n_methods, "d")] if choosers[1:] else []),
-            percentage(gene.share),
-            percentage(gene.separation),
-        ]
-        for gene in genes
-    ]
-    averaged = f", averaged over {len(choosers)} methods" if choosers[1:] else ""
-    headings = [
-        Column("gene", is_text=True),
-        *([Column("methods")] if choosers[1:] else []),
-        Column("folds (%)", f"The share of training sets in which it was chosen{averaged}."),
-        Column("separation (%)", "The share of its variance that lies between the classes."),
-    ]
-    notes = _gene_notes(genes)
-    if any(score.result.is_abridged for score in choosers):
-        notes.append("Shipped results hold only their most used genes, so shares can be too low.")
-    return Table(
-        f"Genes chosen most often in {dataset.name}", headings, {"": lines}, notes, _MOST_SHOWN
-    )
-
-
-def _gene_notes(genes: list[Gene]) -> list[str]:
+    dataset = voters[0].dataset
+    shares = np.zeros((len(results), len(dataset.genes)))
+    separations = np.full(len(dataset.genes), np.nan)
+    for line, result in zip(shares, results, strict=True):
+        line[result.genes] = result.gene_shares
+        if result.gene_separations:
+            separations[result.genes] = result.gene_separations
+    mean, n_methods = shares.mean(axis=0).round(9), np.count_nonzero(shares, axis=0)
+    genes = np.lexsort((-separations, -mean))
+    genes = genes[n_methods[genes] > 0]
+    cells = {Column("gene", is_text=True): [Cell(gene_name(dataset, gene)) for gene in genes]}
+    averaged = ""
+    if len(results) > 1:
+        averaged = f", averaged over {len(results)} methods"
+        cells[Column("methods")] = [number(count, "d") for count in n_methods[genes].tolist()]
+    folds = Column("folds (%)", f"The share of training sets in which it was chosen{averaged}.")
+    apart = Column("separation (%)", "The share of its variance that lies between the classes.")
+    cells[folds] = [*map(percentage, mean[genes].tolist())]
+    cells[apart] = [*map(percentage, separations[genes].tolist())]
     notes, last = [], genes[:_MOST_SHOWN][-1]
-    if (n_tied := sum(gene.share == last.share for gene in genes)) > 1:
-        order = "in the order of the data" if last.separation is None else "ordered by separation"
-        notes.append(f"{n_tied:,} genes tie at {percent(last.share)}%, and are {order}.")
-    return notes
+    if (n_tied := np.count_nonzero(mean == mean[last])) > 1:
+        is_unknown = np.isnan(separations[last])
+        order = "in the order of the data" if is_unknown else "ordered by separation"
+        notes.append(f"{n_tied:,} genes tie at {percent(mean[last])}%, and are {order}.")
+    if any(result.is_abridged for result in results):
+        notes.append("Shipped results hold only their most used genes, so shares can be too low.")
+    title = f"Genes chosen most often in {dataset.name}"
+    return Table.of(title, cells, notes=notes, most_shown=_MOST_SHOWN)
 
 
 def biclusters(score: Score, *, name_samples: bool) -> Table:
@@ -254,38 +219,3 @@ def voters(leaderboard: Leaderboard, dataset: str) -> list[Score]:
     """The results that vote on patients and genes. A control chooses nothing, and has no vote."""
     scores = leaderboard.scores_on(dataset)
     return [s for s in scores if not leaderboard.by_method[s.result.method].is_control]
-
-
-def misjudged(scores: list[Score]) -> list[Patient]:
-    """Those whom over half of the methods get wrong, worst first. A method's seeds share a vote."""
-    dataset = scores[0].dataset
-    wrong = (1 - np.mean([score.hits.mean(axis=0) for score in scores], axis=0)).round(9)
-    worst = np.argsort(-wrong, kind="stable")[: (wrong > 0.5).sum()]
-    labels = np.unique(np.concatenate([score.predicted[:, worst].ravel() for score in scores]))
-    votes = np.sum(
-        [(score.predicted[:, worst, None] == labels).mean(axis=0) for score in scores], axis=0
-    )
-    votes[scores[0].truth[worst, None] == labels] = -1
-    return [
-        Patient(dataset.samples[i], dataset.truth[i], str(labels[own.argmax()]), float(wrong[i]))
-        for i, own in zip(worst, votes, strict=True)
-    ]
-
-
-def gene_choosers(scores: list[Score]) -> list[Score]:
-    """The results that used some genes and not others."""
-    return [score for score in scores if score.result.genes and not score.result.keeps_every_gene]
-
-
-def by_popularity(choosers: list[Score]) -> list[Gene]:
-    """Every gene that was used, by share. Of those that tie, the best separator comes first."""
-    n_genes = len(choosers[0].dataset.genes)
-    shares, separations = np.zeros((len(choosers), n_genes)), np.full(n_genes, np.nan)
-    for line, score in zip(shares, choosers, strict=True):
-        line[score.result.genes] = score.result.gene_shares
-        if score.result.gene_separations:
-            separations[score.result.genes] = score.result.gene_separations
-    mean, users = shares.mean(axis=0).round(9), np.count_nonzero(shares, axis=0)
-    known = [None if np.isnan(value) else value for value in separations.tolist()]
-    order = np.lexsort((-separations, -mean)).tolist()
-    return [Gene(i, float(mean[i]), int(users[i]), known[i]) for i in order if users[i]]

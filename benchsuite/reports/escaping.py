@@ -5,6 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from benchsuite.core.errors import visible
+
 if TYPE_CHECKING:
     from pandas import DataFrame
 
@@ -35,13 +37,6 @@ _LATEX |= {chr(0x3B1 + i): rf"$\{name}$" for i, name in enumerate(_GREEK.split()
 _ACCENTED_LATIN = re.compile("[A-Za-z][\u0300-\u0303\u0308\u030a\u030c\u0327]|[ßæÆøØłŁ]")
 
 
-def visible(text: str) -> str:
-    """Spell out what a terminal would obey or XML refuse, as Python does: a tab becomes `\\t`."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
-
-
 def spreadsheet(text: str) -> str:
     """Put `'` before what could be a formula. Dropping one leading `'` always undoes it."""
     return f"'{text}" if _FORMULA.match(text) and not _NUMBER.fullmatch(text) else text
@@ -52,11 +47,16 @@ def csv_text(frame: "DataFrame", *, header: bool = True, n_blank_columns: int = 
 
     `n_blank_columns` empty cells end each line, at no cost.
     """
+    import pyarrow as pa
+    import pyarrow.compute as pc
     from pandas.api.types import is_numeric_dtype
 
     inert = frame.copy(deep=False)
     for place, (_, column) in enumerate(frame.items()):
-        if not is_numeric_dtype(column):
+        if column.dtype == float:  # which Arrow writes just as exactly, in a fifth of the time
+            digits = pc.replace_substring_regex(pa.array(column).cast("str"), r"^-?\d+$", r"\0.0")
+            inert.isetitem(place, digits.to_numpy(zero_copy_only=False))
+        elif not is_numeric_dtype(column):
             texts = (value for value in column.unique() if isinstance(value, str))
             if changes := {text: safe for text in texts if (safe := spreadsheet(text)) != text}:
                 inert.isetitem(place, [changes.get(value, value) for value in column])

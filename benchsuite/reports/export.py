@@ -6,9 +6,9 @@ from pathlib import Path
 
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import new_folder, write_atomically
+from benchsuite.core.processes import on_all_cores
 from benchsuite.core.records import MethodResult
 from benchsuite.reports import escaping, frames
-from benchsuite.reports.parallel import on_all_cores
 from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard
 from benchsuite.storage import folder as store

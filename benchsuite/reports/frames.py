@@ -92,13 +92,9 @@ def _prediction_blocks(leaderboard: Leaderboard) -> Iterator["DataFrame"]:
     from pandas import DataFrame
 
     finished = (result for result in leaderboard.results if result.repeats)
-    for (name, is_scored), results in groupby(
-        finished, lambda r: (r.dataset, _has_class_scores(r))
-    ):
+    for (name, is_scored), own in groupby(finished, lambda r: (r.dataset, _has_class_scores(r))):
         dataset = leaderboard.run.datasets[name]
-        methods, repeats = zip(
-            *((r.method, one) for r in results for one in r.repeats), strict=True
-        )
+        methods, repeats = zip(*((r.method, one) for r in own for one in r.repeats), strict=True)
         size = len(dataset.samples)
         block = DataFrame(
             {
@@ -161,19 +157,9 @@ def genes(leaderboard: Leaderboard, results: Iterable[MethodResult]) -> "DataFra
     for result in results:
         dataset = leaderboard.run.datasets[result.dataset]
         separations: Sequence[float | None] = result.gene_separations or [None] * len(result.genes)
-        lines += [
-            (
-                result.dataset,
-                result.method,
-                dataset.genes[gene],
-                share,
-                _symbol(dataset, gene),
-                apart,
-            )
-            for gene, share, apart in zip(
-                result.genes, result.gene_shares, separations, strict=True
-            )
-        ]
+        for gene, share, apart in zip(result.genes, result.gene_shares, separations, strict=True):
+            figures = dataset.genes[gene], share, dataset.symbol(gene), apart
+            lines.append((result.dataset, result.method, *figures))
     return _frame(("dataset", "method", "gene", "share", "symbol", "separation"), lines)
 
 
@@ -185,12 +171,8 @@ def biclusters(leaderboard: Leaderboard, results: Iterable[MethodResult]) -> "Da
         for number, found in enumerate(result.biclusters, 1):
             key = result.dataset, result.method, number, found.label
             coherence = [found.coherence.get(measure) for measure in COHERENCE]
-            members = [("gene", dataset.genes[i], _symbol(dataset, i)) for i in found.genes]
+            members = [("gene", dataset.genes[i], dataset.symbol(i)) for i in found.genes]
             members += [("sample", dataset.training_samples[i], "") for i in found.samples]
             lines += [(*key, axis, name, *coherence, symbol) for axis, name, symbol in members]
     names = ("dataset", "method", "bicluster", "label", "axis", "member", *COHERENCE, "symbol")
     return _frame(names, lines)
-
-
-def _symbol(dataset: DatasetInfo, gene: int) -> str:
-    return dataset.symbols[gene] if dataset.symbols else ""

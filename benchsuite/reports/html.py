@@ -6,21 +6,25 @@ A page extends base.html, and uses the macros of parts.html.
 import re
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from functools import cache, partial
 from importlib.metadata import version
+from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from benchsuite.core.processes import on_all_cores
 from benchsuite.core.protocol import Protocol
 from benchsuite.reports import dataset_tables, escaping, run_tables, wording
-from benchsuite.reports.parallel import on_all_cores
 from benchsuite.reports.table import Table
 from benchsuite.reports.verdict import verdict
 from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard
 from benchsuite.statistics.scores import Score
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 _FRAMEWORK = (
     "Baljeet Malhotra and Guohui Lin. A biclustering based classification framework for cancer "
@@ -36,18 +40,37 @@ def render(template: str, **values: object) -> str:
     return _environment().get_template(template).render(**values)
 
 
+def with_figures(
+    text: Callable[[Mapping[str, Markup]], str],
+    figures: Mapping[str, Callable[[], "Figure"]],
+    jobs: int | None = None,
+) -> tuple[str, dict[str, str]]:
+    """Make a page's text while its figures are drawn. Gives the page, and each figure's SVG.
+
+    `text` is given a placeholder for each figure, which no user's text can look like.
+    """
+    from benchsuite.reports.figures.style import inline_svg
+
+    def drawn(name: str) -> str:
+        return inline_svg(figures[name]())
+
+    placeholders = {name: Markup(f"<!--figure {i}-->") for i, name in enumerate(figures)}
+    tasks = [partial(text, placeholders), *(partial(drawn, name) for name in figures)]
+    page, *svgs = on_all_cores(tasks, jobs)
+    page = re.sub(r"<!--figure (\d+)-->", lambda found: svgs[int(found[1])], page)
+    return page, dict(zip(figures, svgs, strict=True))
+
+
 def report(comparisons: Comparisons, jobs: int | None) -> str:
     """Make report.html. Its text and its figures share `jobs` cores."""
     from benchsuite.reports.figures.gallery import Gallery
 
     leaderboard, gallery = comparisons.leaderboard, Gallery(comparisons)
-    # The text leaves a numbered gap for each figure. No user's text can look like one.
-    gaps = {each.name: Markup(f"<!--figure {i}-->") for i, each in enumerate(gallery.on_the_page)}
 
-    def text() -> str:
+    def text(placeholders: Mapping[str, Markup]) -> str:
         return render(
             "report.html",
-            gaps=gaps,
+            placeholders=placeholders,
             comparisons=comparisons,
             leaderboard=leaderboard,
             manifest=leaderboard.run.manifest,
@@ -78,8 +101,7 @@ def report(comparisons: Comparisons, jobs: int | None) -> str:
             Counter=Counter,
         )
 
-    page, *figures = on_all_cores([text, *(each.svg for each in gallery.on_the_page)], jobs)
-    return re.sub(r"<!--figure (\d+)-->", lambda gap: figures[int(gap[1])], page)
+    return with_figures(text, {each.name: each.draw for each in gallery.on_the_page}, jobs)[0]
 
 
 def notebook(comparisons: Comparisons) -> str:

@@ -30,7 +30,6 @@ class Results:
     The verdict is about `own_methods`, if any are named. `repeat_command` holds the commands that
     make this report from results folders. All three are kept by `save`.
 
-    >>> import benchsuite
     >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
     >>> results.scores.set_index("method").loc["majority", "accuracy"].round(3).item()
     0.653
@@ -93,7 +92,6 @@ class Results:
     def leaderboard(self) -> "DataFrame":
         """Methods by datasets in the measure that ranks, in the order that `print` shows.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> list(results.leaderboard().columns[:3])
         ['leukemia-small', 'mean_accuracy', 'mean_rank']
@@ -105,7 +103,6 @@ class Results:
     def confusion(self, dataset: str, method: str) -> "DataFrame":
         """Samples per seed, truth by prediction. Abstentions are in a column named "".
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.confusion("leukemia-small", "majority").loc["AML"].to_dict()
         {'ALL': 25.0, 'AML': 0.0}
@@ -119,21 +116,18 @@ class Results:
     def recall(self, dataset: str, method: str) -> "Series":
         """The share of each class's samples that was predicted correctly.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.recall("leukemia-small", "majority").to_dict()
         {'ALL': 1.0, 'AML': 0.0}
         """
         from pandas import Series
 
-        return Series(self._leaderboard.score(dataset, method).recall, name="recall").rename_axis(
-            "truth"
-        )
+        shares = self._leaderboard.score(dataset, method).recall
+        return Series(shares, name="recall").rename_axis("truth")
 
     def mcnemar(self, dataset: str) -> "DataFrame":
         """McNemar's test of every pair of methods on one dataset, in the protocol's score.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> list(results.mcnemar("leukemia-small").columns)
         ['method', 'other', 'difference', 'p', 'p_holm']
@@ -143,7 +137,6 @@ class Results:
     def wilcoxon(self) -> "DataFrame":
         """The signed-rank test, across datasets, of every pair of ranked methods.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference")
         >>> pairs = results.wilcoxon().set_index(["method", "other"])
         >>> bool(pairs.loc[("s2n-knn", "majority"), "difference"] > 0)
@@ -154,7 +147,6 @@ class Results:
     def friedman(self) -> tuple[float, float] | None:
         """Friedman's statistic and p; None without 3 ranked methods and 2 datasets.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference")
         >>> statistic, p = results.friedman()
         >>> p < 0.05
@@ -172,7 +164,6 @@ class Results:
     def render(self, format: str = "text") -> str:
         """The leaderboard as text, markdown, latex, csv or json.
 
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.render("csv").split(",")[:3]
         ['method', 'leukemia-small', 'mean_accuracy']
@@ -182,13 +173,10 @@ class Results:
     def save(self, folder: str | Path) -> None:
         """Write a new results folder, as a run with `out` does.
 
-        >>> import pathlib, tempfile
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     results.save(folder)
-        ...     sorted(path.name for path in pathlib.Path(folder).glob("r*.*"))
-        ['report.html', 'run.json']
+        >>> results.save("saved")
+        >>> benchsuite.load_results("saved").scores.equals(results.scores)
+        True
         """
         store.require_unused(Path(folder))
         with new_folder(Path(folder)) as partial:
@@ -199,12 +187,9 @@ class Results:
 
         `jobs` is the most processes to use; by default, one for each core.
 
-        >>> import pathlib, tempfile
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     results.write_reports(folder)
-        ...     sorted(path.name for path in pathlib.Path(folder).glob("*"))
+        >>> results.write_reports(".")
+        >>> sorted(path.name for path in Path().iterdir())
         ['predictions.csv', 'report.html', 'scores.csv']
         """
         export.write_reports(self._comparisons, Path(folder), jobs)
@@ -212,12 +197,9 @@ class Results:
     def export(self, folder: str | Path) -> None:
         """Write figures (SVG, PDF, PNG) and gene sets (CSV, GMT) to a new folder.
 
-        >>> import pathlib, tempfile
-        >>> import benchsuite
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
-        >>> with tempfile.TemporaryDirectory() as folder:
-        ...     results.export(folder)
-        ...     sorted(path.name for path in pathlib.Path(folder).glob("figures/lift.*"))
+        >>> results.export("exported")
+        >>> sorted(path.name for path in Path("exported/figures").glob("lift.*"))
         ['lift.pdf', 'lift.png', 'lift.svg']
         """
         export.export(self._comparisons, Path(folder))

@@ -365,32 +365,23 @@ def _difference(measure: Measure, name: str = "difference") -> Measure:
     return measure._replace(unit="points" if measure.unit else "", name=name)
 
 
-def _place(means: dict[Standing, float], standing: Standing) -> int:
-    """Among means that are in order. Ties share the better place."""
-    return list(means.values()).index(means[standing]) + 1
-
-
 def places(leaderboard: Leaderboard, standing: Standing) -> Table | None:
     """The table of a method's place and gap to its best rival in each condition, worst first."""
     measure, gap = leaderboard.measure, _difference(leaderboard.measure, "gap")
     lines: list[tuple[float, list[Cell]]] = []
     for condition, datasets in leaderboard.compared.items():
-        means = leaderboard.in_order(standing, [datasets])
-        if (rival := next((other for other in means if other is not standing), None)) is None:
+        order = leaderboard.places(standing, [datasets])
+        if (rival := next((other for other in order if other is not standing), None)) is None:
             continue
         figures = [_gap_cell(leaderboard, standing, datasets) or Cell(), Cell(), Cell()]
         lead = -float("inf")
-        if standing in means:
-            difference, place = means[standing] - means[rival], _place(means, standing)
-            lead = measure.merit(difference)
-            figures = [
-                measure_cell(measure, means[standing]),
-                Cell(f"{place} of {len(means)}", place, parts={"of": len(means)}),
-                measure_cell(gap, difference),
-            ]
+        if own := order.get(standing):
+            lead = measure.merit(difference := own.mean - order[rival].mean)
+            place = Cell(f"{own.number} of {len(order)}", own.number, parts={"of": len(order)})
+            figures = [measure_cell(measure, own.mean), place, measure_cell(gap, difference)]
         name = Cell(leaderboard.short_names[condition], full_text=condition)
         best = name_cell(leaderboard, rival)._replace(is_highlighted=False)
-        lines.append((lead, [name, *figures, best, measure_cell(measure, means[rival])]))
+        lines.append((lead, [name, *figures, best, measure_cell(measure, order[rival].mean)]))
     if len(lines) < 2:
         return None
     headings = [
@@ -412,20 +403,19 @@ def on_the_halves(leaderboard: Leaderboard) -> list[str]:
     if not leaderboard.halves or not subject or subject not in leaderboard.groups[CONTENDERS]:
         return []
     first, second = leaderboard.halves
-    means = {
-        half: leaderboard.in_order(subject, leaderboard.suites[half]) for half in (first, second)
-    }
-    if len(means[first]) < 2:
+    order = {h: leaderboard.places(subject, leaderboard.suites[h]) for h in (first, second)}
+    if len(order[first]) < 2:
         return []
     sentences = []
-    for standing in means[first]:
-        name, place = standing.short_name, {h: _place(means[h], standing) for h in means}
+    for standing in order[first]:
+        name, place = standing.short_name, {half: order[half][standing].number for half in order}
         led, other = sorted(place, key=place.__getitem__)
         if place[other] == 1:
             sentences.append(f"{name} is first on both {first} and {second}.")
         elif place[led] == 1:
-            leader, best = next(iter(means[other].items()))
-            gap = _difference(leaderboard.measure).text(abs(best - means[other][standing]))
+            leader, best = next(iter(order[other].items()))
+            behind = abs(best.mean - order[other][standing].mean)
+            gap = _difference(leaderboard.measure).text(behind)
             unit = " points" if leaderboard.measure.unit else ""
             sentences.append(
                 f"{name}'s lead on {led} does not carry over to {other}, where it is "

@@ -2,13 +2,14 @@
 
 import re
 import textwrap
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import zip_longest
-from math import ceil
-from typing import NamedTuple
+from math import ceil, isnan
+from typing import Any, NamedTuple
 
+from benchsuite.core.errors import visible
 from benchsuite.reports import escaping
 from benchsuite.statistics.measures import ABSENT
 
@@ -40,8 +41,8 @@ class Cell(NamedTuple):
 
 @lru_cache(maxsize=2**14, typed=True)
 def number(value: float | None, spec: str = ".3g") -> Cell:
-    """A cell that shows a number in the format `spec`."""
-    return Cell() if value is None else Cell(format(value, spec), value)
+    """Make a cell that shows a number in the format `spec`. None and NaN are absent."""
+    return Cell() if value is None or isnan(value) else Cell(format(value, spec), value)
 
 
 def percentage(fraction: float | None) -> Cell:
@@ -59,6 +60,12 @@ class Table:
     notes: list[str] = field(default_factory=list)
     most_shown: int | None = None  # lines of each group, on the page
     is_searchable: bool = False  # on the page, its lines scroll under a search field
+
+    @classmethod
+    def of(cls, title: str, cells: Mapping[Column, Iterable[Cell]], **layout: Any) -> "Table":
+        """Make a table of one group from its columns."""
+        lines = [list(line) for line in zip(*cells.values(), strict=True)]
+        return cls(title, list(cells), {"": lines}, **layout)
 
     @property
     def lines(self) -> list[list[Cell]]:
@@ -123,6 +130,14 @@ class Table:
                 lines.append(name.ljust(room) + numbers)
         return "\n".join([*(line.rstrip() for line in lines), "-" * total])
 
+    def plain_text(self) -> str:
+        """Lay out the headings and lines for a terminal, one line a row and without small print."""
+        from tabulate import tabulate
+
+        lines = [[visible(cell.text + cell.marks) for cell in line] for line in self.lines]
+        names = [column.name for column in self.columns]
+        return str(tabulate(lines, names, disable_numparse=True, colalign=self._alignment))
+
     def fits(self, width: int, room_for_names: int) -> bool:
         """Whether `text` keeps within `width` while it leaves that much room to the names."""
         names, rows, _ = self._terminal_rows()
@@ -144,7 +159,7 @@ class Table:
                 rows.append([name, *(cell.text + cell.marks.ljust(n) for cell, n in pairs)])
                 if any(cell.aside for cell in rest):
                     rows.append(["", *(cell.aside + " " * n for cell, n in pairs)])
-        rows = [[escaping.visible(text) for text in row] for row in rows]
+        rows = [[visible(text) for text in row] for row in rows]
         return [row[0] for row in rows], [row[1:] for row in rows], rules
 
     def _tabulated(self, rows: list[list[str]], gap: int) -> list[str]:
@@ -250,7 +265,7 @@ def _wrapped(text: str) -> list[str]:
     """Break a cell into rows, so that any two columns fit the paper side by side."""
     rows, n_characters = [text], 40
     while max(map(_points_wide, rows)) > _PAPER_WIDTH / 2 - _COLUMN_GAP:
-        rows = textwrap.wrap(escaping.visible(text), n_characters) or [""]
+        rows = textwrap.wrap(visible(text), n_characters) or [""]
         n_characters -= 6
     return rows
 

@@ -4,7 +4,7 @@ import json
 import textwrap
 from collections.abc import Callable
 
-from benchsuite.core.errors import unknown
+from benchsuite.core.errors import unknown, visible
 from benchsuite.reports import escaping, frames, run_tables
 from benchsuite.reports.run_tables import MethodColumn
 from benchsuite.reports.table import Cell, Column, Table
@@ -49,9 +49,7 @@ def _for_terminal(comparisons: Comparisons) -> str:
 
 
 def _wrapped(words: str, max_lines: int | None = None) -> list[str]:
-    return textwrap.wrap(
-        escaping.visible(words), WIDTH, break_on_hyphens=False, max_lines=max_lines
-    )
+    return textwrap.wrap(visible(words), WIDTH, break_on_hyphens=False, max_lines=max_lines)
 
 
 def _closing(found: Verdict) -> list[str]:

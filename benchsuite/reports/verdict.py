@@ -84,24 +84,18 @@ def _place(comparisons: Comparisons, subject: Standing) -> str:
         return f"{name} is given the labels, so it is not ranked; it has {score}."
     if leaderboard.group_of(subject) == UNRANKED:
         return f"{name} is not ranked, since it lacks {leaderboard.measure.words}; it has {score}."
-    rivals = _rivals_of(leaderboard, subject)
+    rivals = leaderboard.rivals(subject)
     if not rivals:
         role = ", a classifier," if subject.kind == "classifier" else ""
         return f"{name}{role} has {score}."
     field = counted(len(rivals) + 1, str(subject.kind))
-    if (place := _place_among(leaderboard, subject)) > 1:
+    if (place := leaderboard.place(subject)) > 1:
         opening = f"is {ordinal(place)} of {field}"
     elif leaderboard.mean(rivals[0]) == leaderboard.mean(subject):
         opening = f"shares the lead of {field}"
     else:
         opening = f"leads the {field}"
     return f"{name} {opening} with {score}{_against_rivals(comparisons, subject, rivals)}."
-
-
-def _place_among(leaderboard: Leaderboard, standing: Standing) -> int:
-    """Give a method's place among the contenders of its kind. Ties share the better place."""
-    kin = [s for s in leaderboard.groups[CONTENDERS] if s.kind == standing.kind]
-    return [leaderboard.mean(s) for s in kin].index(leaderboard.mean(standing)) + 1
 
 
 def _against_rivals(comparisons: Comparisons, subject: Standing, rivals: list[Standing]) -> str:
@@ -147,8 +141,7 @@ def _against_luck(comparisons: Comparisons, subject: Standing) -> str:
 
 def _is_judged_by_truth(leaderboard: Leaderboard) -> bool:
     """Tell whether planted biclusters rank the methods, so that classifying is beside the point."""
-    is_planted = all(dataset.is_planted for dataset in leaderboard.run.datasets.values())
-    return is_planted and leaderboard.measure.name not in ("accuracy", "balanced_accuracy")
+    return leaderboard.is_planted and not leaderboard.measure.is_accuracy
 
 
 def _found_nothing(standing: Standing) -> str:
@@ -188,7 +181,7 @@ def _remarks(comparisons: Comparisons, subject: Standing | None) -> list[str]:
         return remarks
     if others := [s for s in leaderboard.own if s is not subject and subject in leaderboard.own]:
         places = [
-            f"{_name(s)} is {ordinal(_place_among(leaderboard, s))}"
+            f"{_name(s)} is {ordinal(leaderboard.place(s))}"
             + ("" if s.kind == subject.kind else f" among {s.kind}s")
             if s in leaderboard.groups[CONTENDERS]
             else f"{_name(s)} is not ranked"
@@ -230,7 +223,7 @@ def _details(comparisons: Comparisons, subject: Standing | None) -> dict[str, st
     if subject:
         contenders = leaderboard.groups[CONTENDERS]
         for standing in dict.fromkeys([subject, *leaderboard.own]):
-            if standing in contenders and _rivals_of(leaderboard, standing):
+            if standing in contenders and leaderboard.rivals(standing):
                 found |= _standing(comparisons, standing)
         if not _is_judged_by_truth(leaderboard) and not _found_nothing(subject):
             found["Better than chance?"] = _chance(comparisons, subject)
@@ -262,12 +255,6 @@ def _score_of(leaderboard: Leaderboard, standing: Standing) -> str:
     return f"{words} {value}" + ("" if measure.higher_is_better else " (lower is better)")
 
 
-def _rivals_of(leaderboard: Leaderboard, standing: Standing) -> list[Standing]:
-    """The other contenders of its kind, best first."""
-    contenders = leaderboard.groups[CONTENDERS]
-    return [other for other in contenders if other.kind == standing.kind and other is not standing]
-
-
 def _confounded_datasets(leaderboard: Leaderboard) -> list[str]:
     """Those in which every batch holds one class."""
     return [
@@ -284,7 +271,7 @@ def _names(standings: list[Standing]) -> str:
 
 def _standing(comparisons: Comparisons, subject: Standing) -> dict[str, str]:
     leaderboard = comparisons.leaderboard
-    rivals = _rivals_of(leaderboard, subject)
+    rivals = leaderboard.rivals(subject)
     beaten = [rival for rival in rivals if comparisons.beats(subject, rival)]
     ahead = [rival for rival in rivals if comparisons.beats(rival, subject)]
     level = [rival for rival in rivals if rival not in beaten + ahead]
@@ -333,7 +320,7 @@ def _chance(comparisons: Comparisons, subject: Standing) -> str:
     leaderboard, margin = comparisons.leaderboard, comparisons.over_chance[subject]
     scores, words = list(subject.scores.values()), leaderboard.main_measure.words
     level = percent(fmean(score.chance for score in scores))
-    if any(score.chance > score.largest_class_score + 1e-9 for score in scores):
+    if any(score.is_chance_raised for score in scores):
         chance = "what its predictions score on shuffled labels"
     elif leaderboard.protocol.scope == "cohort":
         chance = "one over the number of classes"

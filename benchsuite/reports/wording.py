@@ -54,9 +54,13 @@ def series(names: Sequence[str], room: int | None = None) -> str:
 
 
 def gene_name(dataset: DatasetInfo, gene: int) -> str:
-    """The gene's id, after its symbol where that is known."""
-    identifier, symbol = dataset.genes[gene], dataset.symbols[gene] if dataset.symbols else ""
-    return f"{symbol} ({identifier})" if symbol not in ("", identifier) else identifier
+    """Name one of a dataset's genes, by its position."""
+    return with_symbol(dataset.genes[gene], dataset.symbol(gene))
+
+
+def with_symbol(gene_id: str, symbol: str) -> str:
+    """Write a gene's id, after its symbol if that says more."""
+    return gene_id if symbol in ("", gene_id) else f"{symbol} ({gene_id})"
 
 
 def script(manifest: Manifest) -> str:

@@ -1,11 +1,15 @@
 """The options of a run: as keywords of `benchsuite.run`, as flags, or in a study file."""
 
+import os
+import shlex
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from numbers import Integral, Real
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, Self, get_args
+
+from msgspec import convert
 
 from benchsuite.core.errors import InputError, flag, unknown
 from benchsuite.core.protocol import (
@@ -20,15 +24,15 @@ from benchsuite.core.protocol import (
 from benchsuite.data.readers.options import ReadOptions
 from benchsuite.registry.methods import DEFAULT_DISTANCE, DEFAULT_STRATEGY
 
+READING = [f.name for f in fields(ReadOptions)]
 DEFAULT_DATASETS = ("starter",)
 DEFAULT_METHODS = {
     "class": ("mnd", "msb", "mnd+msb", "s2n-knn", "all-genes", "majority"),
     "cohort": ("strata", "pca", "k-means", "las", "svm", "majority"),
 }
-DEFAULT_RESAMPLES = 10  # of `discover`
-MOST_PERMUTATIONS = 1_000_000
+IN_MEMORY = "<in memory>"  # stands for an object in a command
 
-_REPEATABLE = ("distance", "strategy", "preprocess", "plugin", "exclude_class")
+_REPEATABLE = ("distance", "strategy", "preprocess", "plugin", "exclude_class", "adjust")
 _CHOICES = {
     "scope": get_args(ScopeName),
     "leave_one_out": get_args(LeaveOneOut),
@@ -39,12 +43,14 @@ _LIMITS = {
     "seed": (0, 2**63 - 2**10),
     "repeats": (1, 1_000),
     "random_controls": (0, 10_000),
-    "permutations": (0, MOST_PERMUTATIONS),
+    "permutations": (0, 1_000_000),
     "folds": (2, 100_000),
     "max_biclusters": (1, 1_000),
     "gene_budget": (1, 1_000_000),
     "jobs": (1, 1_024),
+    "resamples": (0, 1_000),
 }
+_UNRECORDED = ("reading", "out", "resume", "quiet", "isolate", "scheduler")
 _DEFAULT = Protocol()
 
 
@@ -85,20 +91,42 @@ class Options:
     quiet: bool = False
 
     @classmethod
-    def from_keywords(cls, keywords: Mapping[str, Any]) -> "Options":
+    def from_keywords(cls, keywords: Mapping[str, Any]) -> Self:
         """Check some keywords. None is the default; a repeatable one takes one value or more."""
-        reading = [f.name for f in fields(ReadOptions)]
         own = [f.name for f in fields(cls) if f.name != "reading"]
         given = {}
         for key, value in keywords.items():
-            if key not in own + reading:
-                raise unknown("option", key, own + reading)
+            if key not in own + READING:
+                raise unknown("option", key, own + READING)
             if key in _REPEATABLE:
                 value = tuple(as_list(value)) or None
             if value is not None:
                 given[key] = _checked(key, value)
-        read_options = ReadOptions(**{key: given.pop(key) for key in reading if key in given})
-        return cls(**given, reading=read_options)
+        reading = ReadOptions(**{key: given.pop(key) for key in READING if key in given})
+        return cls(**given, reading=reading)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any], **fixed: Any) -> Self:
+        """Check the options among a public function's `locals()`, with those in its `**reading`."""
+        keywords = {f.name: arguments[f.name] for f in fields(cls) if f.name in arguments}
+        reading = keywords.pop("reading")
+        return cls.from_keywords(keywords | reading | fixed)
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """The options that a record keeps, as plain values."""
+        given = vars(self) | vars(self.reading)
+        return {key: _plain(value) for key, value in given.items() if key not in _UNRECORDED}
+
+    def command(self, *words: Any) -> str:
+        """Spell the command that starts with these words, and has these options as flags."""
+        spelt = [str(word) if isinstance(word, str | os.PathLike) else IN_MEMORY for word in words]
+        defaults = type(self)().recorded
+        for key, value in self.recorded.items():
+            if value != defaults[key] and key != "jobs":
+                for item in as_list(value):
+                    spelt += [flag(key)] if item is True else [flag(key), str(item)]
+        return shlex.join(["benchsuite", *spelt])
 
     def __post_init__(self) -> None:
         has_rule = (self.distance, self.strategy) != (Options.distance, Options.strategy)
@@ -127,26 +155,42 @@ class Options:
     @property
     def protocol(self) -> Protocol:
         """The options that decide what the numbers mean, with the scope's defaults filled in."""
-        folds = self.folds
-        if self.scope == "cohort" and not self.leave_one_out:
+        folds, is_cohort = self.folds, self.scope == "cohort"
+        if is_cohort and not self.leave_one_out:
             folds = folds or COHORT_FOLDS
-        return Protocol(
-            scope=self.scope,
-            leave_one_out=None if folds else self.leave_one_out or "balanced",
-            folds=folds,
-            has_test_set=self.test is not None,
-            align=self.align or "none",
-            features=(self.features or "membership")
-            if self.scope == "cohort"
-            else _DEFAULT.features,
-            preprocess=tuple(step.strip() for step in self.preprocess),
-            max_biclusters=self.max_biclusters,
-            gene_budget=self.gene_budget,
-            seed=self.seed,
-            repeats=self.repeats,
-            random_controls=self.random_controls,
-            permutations=self.permutations,
-        )
+        filled_in: dict[str, Any] = {
+            "leave_one_out": None if folds else self.leave_one_out or "balanced",
+            "folds": folds,
+            "has_test_set": self.test is not None,
+            "align": self.align or "none",
+            "features": (self.features or "membership") if is_cohort else _DEFAULT.features,
+            "preprocess": tuple(step.strip() for step in self.preprocess),
+        }
+        return convert(vars(self) | filled_in, Protocol)
+
+
+@dataclass(frozen=True)
+class DiscoveryOptions(Options):
+    """The options of `discover` and `apply`, which explain those that a run lacks."""
+
+    scope: ScopeName = "cohort"
+    subtypes: int | str = "auto"
+    survival: str | Sequence[str] | None = None
+    adjust: tuple[str, ...] = ()
+    resamples: int = 10
+
+    @property
+    def recorded(self) -> dict[str, Any]:
+        """The same, with the two columns of follow-up in one value, as their flag takes them."""
+        return super().recorded | {"survival": ",".join(map(str, as_list(self.survival))) or None}
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    return value if isinstance(value, str | int | float | None) else IN_MEMORY
 
 
 def as_list(value: Any) -> list[Any]:

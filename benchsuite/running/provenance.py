@@ -1,71 +1,110 @@
-"""What run.json says about a run, and whether two runs say the same."""
+"""What a results folder says of how its run was made, and whether two runs say the same."""
 
-import os
 import platform
-import shlex
-from collections.abc import Mapping
-from dataclasses import fields
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from importlib.metadata import version
+from itertools import chain
 from typing import Any
 
 from msgspec import convert, to_builtins
 from msgspec.structs import asdict
 
-from benchsuite.core.errors import InputError, flag, listing
-from benchsuite.core.files import valid_text
-from benchsuite.core.records import FORMAT, DatasetInfo, Manifest
-from benchsuite.data.readers.options import ReadOptions
-from benchsuite.registry.fingerprint import fingerprints
-from benchsuite.running.options import Options, as_list
-from benchsuite.running.plan import Plan
+from benchsuite.core.errors import InputError, flag, listing, valid_text
+from benchsuite.core.records import FORMAT, DatasetInfo, Manifest, MeasureInfo, Run
+from benchsuite.data.align import TEST_PREFIX
+from benchsuite.data.loading import Loaded, suites_within
+from benchsuite.model.problem import Problem
+from benchsuite.pathways.gene_sets import known_symbols
+from benchsuite.registry.methods import Method
+from benchsuite.registry.plugin import fingerprints
+from benchsuite.registry.registry import Registry
+from benchsuite.running.inputs import Loader
+from benchsuite.running.options import READING, Options
 
-_DATA = (*(f.name for f in fields(ReadOptions)), "test", "test_labels")
-_IN_MEMORY = "<in memory>"
 
-
-def manifest(plan: Plan, datasets: Mapping[str, DatasetInfo]) -> Manifest:
-    """Describe a plan as run.json does."""
-    configuration = _configuration(plan.options)
-    command = _command(plan, configuration)
-    if pathways := [problem.pathways for problem in plan.problems.values() if problem.pathways]:
-        configuration["gene_sets_digest"] = pathways[0].digest
-    calls = [
-        call for m in plan.methods.values() for setting in m.settings for call in setting.calls
-    ]
-    for problem in plan.problems.values():
+def describe_run(
+    loader: Loader,
+    inputs: Sequence[Loaded],
+    methods: Mapping[str, Method],
+    problems: Mapping[str, Problem],
+) -> Run:
+    """Make the record of a run that is yet to start: its manifest and its datasets."""
+    options, registry, configuration = loader.options, loader.registry, loader.options.recorded
+    datasets = {name: _dataset_info(problem, registry) for name, problem in problems.items()}
+    calls = [call for method in methods.values() for call in method.calls]
+    for problem in problems.values():
         calls += [*problem.chain.calls, *(c for c in problem.measures if not c.plugin.is_built_in)]
+        if problem.pathways:
+            configuration["gene_sets_digest"] = problem.pathways.digest
     plugins = {f"{call.plugin.kind} {call.name}": call.plugin for call in calls}
     hashes = fingerprints(plugins.values())
-    data = {key: configuration[key] for key in _DATA if _is_given(configuration[key])}
-    described = Manifest(
+    of_data = (*READING, "test", "test_labels")
+    data = {key: configuration[key] for key in of_data if _is_given(configuration[key])}
+    sweeps: dict[str, dict[str, dict[str, Any]]] = {}
+    for each in inputs:
+        for text, values in each.sweeps.items():
+            sweeps.setdefault(text, {})[each.dataset.name] = values
+    manifest = Manifest(
         format=FORMAT,
-        commands=[command],
-        protocol=plan.options.protocol,
+        commands=[_command(options, inputs, methods.values())],
+        protocol=options.protocol,
         configuration=configuration,
-        rank_by=plan.options.rank_by,
-        sweeps=_sweeps(plan),
-        suites=plan.suites,
-        measures=plan.measures,
-        methods=list(plan.methods),
+        rank_by=options.rank_by,
+        sweeps=sweeps,
+        suites=suites_within(registry, problems),
+        measures=measure_infos(registry),
+        methods=list(methods),
         datasets={name: dataset.digest for name, dataset in datasets.items()},
         versions=_versions(),
         plugins={
-            name: {
-                "provider": plugin.provider.name,
-                "version": plugin.provider.version,
-                "source": hashes[plugin],
-            }
-            for name, plugin in plugins.items()
+            name: {"provider": p.provider.name, "version": p.provider.version, "source": hashes[p]}
+            for name, p in plugins.items()
         },
         citations={p.name: p.citation for p in plugins.values() if p.citation},
         dataset_arguments={
             each.dataset.name: {**data, "datasets": each.source, "exclude_class": each.excluded}
-            for each in plan.inputs
+            for each in inputs
         },
-        method_arguments={name: dict(method.arguments) for name, method in plan.methods.items()},
+        method_arguments={name: dict(method.arguments) for name, method in methods.items()},
     )
-    return convert(_with_valid_text(to_builtins(described)), Manifest)
+    manifest = convert(_with_valid_text(to_builtins(manifest)), Manifest)
+    return Run(manifest=manifest, datasets=datasets, results=[])
+
+
+def measure_infos(registry: Registry) -> dict[str, MeasureInfo]:
+    """Describe each registered measure."""
+    return {
+        name: MeasureInfo(
+            summary=plugin.summary,
+            higher_is_better=getattr(plugin.function, "higher_is_better", True),
+        )
+        for name, plugin in registry.named("measure").items()
+    }
+
+
+def _dataset_info(problem: Problem, registry: Registry) -> DatasetInfo:
+    """Describe a problem's dataset as it is stored, without its expression values."""
+    dataset, scored, training = problem.dataset, problem.scored_rows, slice(problem.n_training)
+    prefix = TEST_PREFIX if problem.protocol.has_test_set else ""
+    symbols = problem.pathways.symbols if problem.pathways else known_symbols(registry, dataset)
+    return DatasetInfo(
+        name=dataset.name,
+        digest=dataset.digest,
+        genes=dataset.genes.tolist(),
+        symbols=[] if symbols is None else symbols.tolist(),
+        samples=[sample.removeprefix(prefix) for sample in dataset.samples[scored].tolist()],
+        truth=dataset.y[scored].tolist(),
+        units=problem.units[scored].tolist(),
+        batches=[] if dataset.batches is None else dataset.batches[scored].tolist(),
+        training_samples=dataset.samples[training].tolist(),
+        training_labels=dataset.y[training].tolist(),
+        is_planted=any((dataset.planted or {}).values()),
+        n_missing=dataset.n_missing,
+        source=dataset.source,
+        caveat=dataset.caveat,
+        citation=dataset.citation,
+    )
 
 
 def _is_given(value: Any) -> bool:
@@ -81,44 +120,11 @@ def _with_valid_text(value: Any) -> Any:
     return valid_text(value) if isinstance(value, str) else value
 
 
-def _sweeps(plan: Plan) -> dict[str, dict[str, dict[str, Any]]]:
-    sweeps: dict[str, dict[str, dict[str, Any]]] = {}
-    for each in plan.inputs:
-        for text, values in each.sweeps.items():
-            sweeps.setdefault(text, {})[each.dataset.name] = values
-    return sweeps
-
-
-def _configuration(options: Options) -> dict[str, Any]:
-    """Turn the options into plain values."""
-
-    def plain(value: Any) -> Any:
-        if isinstance(value, tuple):
-            return [plain(item) for item in value]
-        if isinstance(value, os.PathLike):
-            return os.fspath(value)
-        return value if isinstance(value, str | int | float | None) else _IN_MEMORY
-
-    unrecorded = ("reading", "out", "resume", "quiet", "isolate", "scheduler")
-    given = vars(options) | vars(options.reading)
-    return {key: plain(value) for key, value in given.items() if key not in unrecorded}
-
-
-def _command(plan: Plan, configuration: dict[str, Any]) -> str:
+def _command(options: Options, inputs: Iterable[Loaded], methods: Iterable[Method]) -> str:
     """Spell the command that repeats the run."""
-    words = ["benchsuite", "run"]
-    sources = (text for each in plan.inputs for text in each.sweeps or [each.source or _IN_MEMORY])
-    for text in dict.fromkeys(sources):
-        words += ["-d", text]
-    asked = (method for method in plan.methods.values() if method.kind != "batch")
-    for text in dict.fromkeys(str(method.arguments["methods"]) for method in asked):
-        words += ["-m", text]
-    defaults = _configuration(Options())
-    for key, value in configuration.items():
-        if value != defaults[key] and key != "jobs":
-            for item in as_list(value):
-                words += [flag(key)] if item is True else [flag(key), str(item)]
-    return shlex.join(words)
+    sources = [("-d", text) for each in inputs for text in each.sweeps or [each.source]]
+    asked = [("-m", method.arguments["methods"]) for method in methods if method.kind != "batch"]
+    return options.command("run", *chain(*dict.fromkeys([*sources, *asked])))
 
 
 @cache

@@ -19,18 +19,16 @@ from benchsuite.model.problem import Problem
 from benchsuite.registry.methods import Method
 from benchsuite.running import provenance
 from benchsuite.running.options import Options
-from benchsuite.running.plan import Plan, dataset_info
+from benchsuite.running.plan import Plan
 from benchsuite.running.scheduling import MethodGroup, group_by_biclusterer, run_groups, run_tasks
 from benchsuite.storage import folder as store
-from benchsuite.workers.pool import Pool
-from benchsuite.workers.resources import default_jobs
+from benchsuite.workers.pool import Pool, default_jobs
 from benchsuite.workers.tasks import Done, Executor, Fault, InProcess, Job, Task
 
 
-def carry_out(plan: Plan, folder: Path | None, progress: Progress) -> Run:
+def carry_out(plan: Plan, progress: Progress) -> Run:
     """Run a plan. Each result is written to the folder, if there is one, as soon as it ends."""
-    datasets = {name: dataset_info(p, plan.symbols[name]) for name, p in plan.problems.items()}
-    run = Run(manifest=provenance.manifest(plan, datasets), datasets=datasets, results=[])
+    run, folder = plan.run, None if plan.options.out is None else Path(plan.options.out)
     if folder and plan.options.resume:
         run = store.resume(folder, run, provenance.require_resumable)
         if run.results:

@@ -113,7 +113,8 @@ class Comparisons:
         leaderboard, pairs = self.leaderboard, []
         if self.is_across_datasets:
             pairs = self.wilcoxon
-        elif (measure := leaderboard.measure.name) in ("accuracy", "balanced_accuracy"):
+        elif leaderboard.measure.is_accuracy:
+            measure = leaderboard.measure.name
             ranked = [list(each.scores.values()) for each in leaderboard.ranked]
             if all(len(scores) == 1 for scores in ranked):
                 scores = [Score(s.result, s.dataset, s.protocol, measure) for (s,) in ranked]

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import combinations, product
 from statistics import fmean, median
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,13 @@ CEILING = "supervised ceiling"  # the methods that see the labels in the cohort 
 UNRANKED = "unranked"  # the measure does not apply to them
 
 _SMALLEST_SUITE = 5  # conditions
+
+
+class Place(NamedTuple):
+    """Where a method comes among its rivals, from 1. Ties share the better place."""
+
+    number: int
+    mean: float
 
 
 class Standing:
@@ -111,6 +119,7 @@ class Leaderboard:
     def __init__(self, run: Run) -> None:
         self.run, self.protocol = run, run.manifest.protocol
         self.datasets = list(run.manifest.datasets)
+        self.is_planted = all(dataset.is_planted for dataset in run.datasets.values())
         self.conditions = sweeps.conditions(run.manifest)
         self.short_names, self.usual_arguments = sweeps.short_dataset_names(self.conditions)
         self.by_method = {
@@ -138,8 +147,7 @@ class Leaderboard:
     @cached_property
     def measure(self) -> Measure:
         """What ranks: the first that any result has of the one asked for and the defaults."""
-        is_planted = all(dataset.is_planted for dataset in self.run.datasets.values())
-        for name in (self.run.manifest.rank_by, "recovery" if is_planted else None):
+        for name in (self.run.manifest.rank_by, "recovery" if self.is_planted else None):
             measure = self.measures.get(name or "")
             if measure and measure.higher_is_better is not None and self.measured(measure.name):
                 return measure
@@ -240,8 +248,8 @@ class Leaderboard:
         """The user's methods beside others: `own`, or else those that use a plugin of theirs."""
         plugins = {
             kind_and_name.split()[-1]
-            for kind_and_name, facts in self.run.manifest.plugins.items()
-            if facts["provider"] != "benchsuite" and "source" in facts  # a reference's have none
+            for kind_and_name, plugin in self.run.manifest.plugins.items()
+            if plugin["provider"] != "benchsuite" and "source" in plugin  # a reference's have none
         }
         found = self.own or [
             standing
@@ -250,19 +258,26 @@ class Leaderboard:
         ]
         return found if len(found) < len(self.standings) else []
 
-    def in_order(self, like: Standing, conditions: list[list[str]]) -> dict[Standing, float]:
-        """A method and its rivals, best first, with their means over some conditions.
+    def rivals(self, standing: Standing) -> list[Standing]:
+        """List the other contenders of a method's kind, best first."""
+        return [s for s in self.groups[CONTENDERS] if s.kind == standing.kind and s is not standing]
 
-        Its rivals are the other contenders of its kind.
-        """
-        kin = dict.fromkeys([*(s for s in self.groups[CONTENDERS] if s.kind == like.kind), like])
-        means = {
-            standing: round(mean, DIGITS)
-            for standing in kin
-            if (mean := _mean([standing.value(self.measure.name, each) for each in conditions]))
-            is not None
-        }
-        return dict(sorted(means.items(), key=lambda item: -self.measure.merit(item[1])))
+    def place(self, contender: Standing) -> int:
+        """Give a contender's place among its rivals, over all the compared conditions."""
+        return self.places(contender, self.compared.values())[contender].number
+
+    def places(
+        self, standing: Standing, conditions: Collection[list[str]]
+    ) -> dict[Standing, Place]:
+        """Rank a method and its rivals, best first, by their means over some conditions."""
+        kin, means = [s for s in self.groups[CONTENDERS] if s.kind == standing.kind], {}
+        for each in (*kin, standing):
+            mean = _mean([each.value(self.measure.name, datasets) for datasets in conditions])
+            if mean is not None:
+                means[each] = round(mean, DIGITS)
+        best_first = sorted(means, key=lambda each: -self.measure.merit(means[each]))
+        ordered = [means[each] for each in best_first]
+        return {each: Place(ordered.index(means[each]) + 1, means[each]) for each in best_first}
 
     @cached_property
     def suites(self) -> dict[str, list[list[str]]]:

@@ -92,7 +92,7 @@ def _by_class(dataset: Dataset, statistic: str) -> tuple[Labels, _Scorer]:
             f"{dataset.name}: a class needs 2 samples, but {listing(classes[sizes < 2])} has one. "
             "Leave it out, or pass --statistic correlation if the labels are measurements."
         )
-    genes = Genes(dataset.X)
+    genes = _GeneStatistics(dataset.X)
     measure = genes.signal_to_noise if statistic == "s2n" else genes.welch_t
 
     def scorer(labellings: Labels) -> Matrix:
@@ -113,7 +113,7 @@ def _against_number(dataset: Dataset) -> tuple[Labels, _Scorer]:
         raise InputError(
             f"{dataset.name}: correlation needs labels that differ, but all are equal."
         )
-    genes = Genes(dataset.X)
+    genes = _GeneStatistics(dataset.X)
 
     def scorer(labellings: Labels) -> Matrix:
         r = genes.correlation((labellings.astype(np.float64) - numbers.mean()) / numbers.std())
@@ -125,8 +125,8 @@ def _against_number(dataset: Dataset) -> tuple[Labels, _Scorer]:
 _NO_VARIANCE = 1e-12  # as a share of the variance over all samples
 
 
-class Genes:
-    """Each method takes labellings x samples and returns labellings x genes.
+class _GeneStatistics:
+    """Statistics of every gene. Each takes labellings x samples and returns labellings x genes.
 
     A gene is judged on the samples in which it is present, and scores 0 if they are too few or it
     is constant.

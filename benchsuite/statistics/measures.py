@@ -27,6 +27,10 @@ class Measure(NamedTuple):
         return _IN_WORDS.get(self.name, self.name)
 
     @property
+    def is_accuracy(self) -> bool:
+        return self.name in ("accuracy", "balanced_accuracy")
+
+    @property
     def heading(self) -> str:
         return f"{self.words} ({self.unit})" if self.unit else self.words
 

@@ -63,10 +63,6 @@ class Score:
         return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
 
     @property
-    def balanced_accuracy(self) -> float:
-        return self.measures["balanced_accuracy"]
-
-    @property
     def main_score(self) -> float:
         return self.measures[self.measure]
 
@@ -111,12 +107,15 @@ class Score:
         return max(levels)
 
     @property
+    def is_chance_raised(self) -> bool:
+        """Whether shuffled labels score more than naming the largest class does."""
+        return self.chance > self.largest_class_score + 1e-9
+
+    @property
     def variance_by_chance(self) -> float:
         """The variance of a score whose mean is `chance`."""
-        binomial = max(self.chance * (1 - self.chance), 0) / effective_size(
-            self.units, self.weights
-        )
-        return self.inflation * binomial
+        size = effective_size(self.units, self.weights)
+        return self.inflation * (max(self.chance * (1 - self.chance), 0) / size)
 
     @property
     def checked_score(self) -> float:

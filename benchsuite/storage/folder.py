@@ -7,7 +7,7 @@ import zlib
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,9 +16,9 @@ from msgspec.structs import asdict, replace
 
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import write_atomically, writing
+from benchsuite.core.protocol import Protocol
 from benchsuite.core.records import FORMAT, DatasetInfo, Manifest, MethodResult, Run
 from benchsuite.storage import migrations, references
-from benchsuite.storage.integrity import Origin, origin_of, require_same_origin, require_whole
 
 MANIFEST = "run.json"
 _DATASETS, _RESULTS = "cohorts", "rows"
@@ -29,23 +29,53 @@ class DamagedError(InputError):
     """A file is missing or cannot be decoded. Resuming the run writes it again."""
 
 
+class _Origin(msgspec.Struct, kw_only=True):
+    """What a result was computed from, so that a file copied from another run is noticed."""
+
+    digest: str
+    protocol: Protocol
+    plugins: str  # a hash of `Manifest.plugins`
+    seeds: list[int]
+
+    @classmethod
+    def of(cls, result: MethodResult, manifest: Manifest) -> "_Origin":
+        plugins = hashlib.sha256(msgspec.json.encode(manifest.plugins, order="sorted"))
+        return cls(
+            digest=manifest.datasets[result.dataset],
+            protocol=manifest.protocol,
+            plugins=plugins.hexdigest()[:16],
+            seeds=[repeat.seed for repeat in result.repeats],
+        )
+
+    def require_same(self, stored: "_Origin | None") -> None:
+        """Raise ValueError if a stored result comes from another run."""
+        if stored is None:
+            raise ValueError("it was made by an older benchsuite")
+        if stored.digest != self.digest:
+            raise ValueError("it was computed from other data")
+        if stored.protocol != self.protocol:
+            raise ValueError("it was computed under another protocol")
+        if stored.plugins != self.plugins:
+            raise ValueError("it comes from a run with other plugins")
+        if stored.seeds != self.seeds:
+            raise ValueError(f"it has the seeds {self.seeds}, and should have {stored.seeds}")
+
+
 class _StoredResult(MethodResult, kw_only=True):
-    origin: Origin | None = None  # format 1 has none
+    origin: _Origin | None = None  # format 1 has none
 
 
 def fresh_folder() -> Path:
     """Make a new, empty folder under the working directory."""
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    for attempt in count(1):
-        folder = Path("benchsuite-results", stamp if attempt == 1 else f"{stamp}-{attempt}")
-        try:
+    stamp, parent = time.strftime("%Y%m%d-%H%M%S"), Path("benchsuite-results")
+    parent.mkdir(exist_ok=True)
+    folder, attempt = parent / stamp, 1
+    while True:
+        with suppress(FileExistsError):
             folder.mkdir(parents=True)
-        except FileExistsError:
-            if folder.is_dir():
-                continue
-            raise
-        break
-    return folder
+            return folder
+        attempt += 1
+        folder = parent / f"{stamp}-{attempt}"
 
 
 def require_unused(folder: Path) -> None:
@@ -114,7 +144,7 @@ def resume(folder: Path, run: Run, require_resumable: Callable[[Manifest, Manife
 
 def write_result(folder: Path, manifest: Manifest, result: MethodResult) -> None:
     """Store one result, with a note of what it was computed from."""
-    stored = _StoredResult(**asdict(result), origin=origin_of(result, manifest))
+    stored = _StoredResult(**asdict(result), origin=_Origin.of(result, manifest))
     _write(_path(folder / _RESULTS, result.dataset, result.method), stored)
 
 
@@ -184,9 +214,9 @@ def _read_result(
     origin = fields.pop("origin")
     result = MethodResult(**fields)
     try:
-        require_whole(result, dataset, method)
+        dataset.require_whole(result, method)
         if origin or manifest.format > 1:
-            require_same_origin(origin, origin_of(result, manifest))
+            _Origin.of(result, manifest).require_same(origin)
     except ValueError as flaw:
         raise InputError(
             f"{path} is not the result of {method!r} on {dataset.name!r}: {flaw}. "

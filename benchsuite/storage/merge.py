@@ -12,7 +12,6 @@ from benchsuite.core.errors import InputError, flag
 from benchsuite.core.progress import Progress
 from benchsuite.core.records import Manifest, MethodResult, Run
 from benchsuite.storage.folder import in_order
-from benchsuite.storage.integrity import protocol_differences, with_all_names
 from benchsuite.storage.migrations import redefined_measures
 
 # These add evidence, and change no prediction.
@@ -77,7 +76,7 @@ def merge(runs: Mapping[str, Run]) -> Run:
     for run in others:
         manifest = _joined(manifest, run.manifest)
         for name, dataset in run.datasets.items():
-            datasets[name] = with_all_names(datasets.get(name, dataset), dataset)
+            datasets[name] = datasets.get(name, dataset).with_names_of(dataset)
     merged = Run(manifest=manifest, datasets=datasets, results=[])
     return in_order(_on_shared_seeds(merged, _fullest_results(runs)))
 
@@ -105,7 +104,7 @@ def _why_incomparable(first: Run, second: Run) -> str | None:
     a, b = first.manifest, second.manifest
     differences = [
         f"{'--test' if key == 'has_test_set' else flag(key)} {theirs} against {ours}"
-        for key, (ours, theirs) in protocol_differences(a.protocol, b.protocol).items()
+        for key, (ours, theirs) in a.protocol.differences(b.protocol).items()
         if key not in _MAY_DIFFER
     ]
     if differences:
@@ -126,7 +125,7 @@ def _why_incomparable(first: Run, second: Run) -> str | None:
 def _why_mixed(first: Run, second: Run) -> str | None:
     """Say why one name would stand for two versions of a method, if it would."""
     old, new = (
-        {key: facts for key, facts in run.manifest.plugins.items() if "source" in facts}
+        {key: plugin for key, plugin in run.manifest.plugins.items() if "source" in plugin}
         for run in (first, second)
     )
     edited = {key.partition(" ")[2] for key in old.keys() & new if old[key] != new[key]}

@@ -11,7 +11,7 @@ import string
 from collections.abc import Iterable, Sequence
 from itertools import compress
 from pathlib import Path
-from typing import Any
+from typing import Any, get_origin
 from urllib.parse import quote
 
 import msgspec
@@ -22,7 +22,6 @@ from benchsuite.core.files import write_atomically
 from benchsuite.core.protocol import Protocol
 from benchsuite.core.records import Cost, DatasetInfo, Manifest, MethodResult, Repeat, Run
 from benchsuite.storage import migrations
-from benchsuite.storage.integrity import protocol_differences, require_whole, with_all_names
 
 MANIFEST, COSTS = "reference.json", "costs.json"
 N_GENES = 10  # the most used genes that a result keeps
@@ -30,6 +29,7 @@ SIGNIFICANT_DIGITS = 5
 CODES = string.digits + string.ascii_letters
 _RIGHT, _ABSTAINED, _ABSENT = ".", "-", "-"
 _LEFT_OUT = ("dataset", "seconds", "cost", "is_abridged", "repeats", "biclusters", "heatmap")
+_TABLES = [f.name for f in msgspec.structs.fields(Manifest) if get_origin(f.type) is dict]
 _GENE_FIELDS = ("genes", "gene_shares", "gene_separations")
 
 Fields = dict[str, Any]
@@ -48,15 +48,14 @@ def read_reference(folder: Path) -> Run:
         for name, digest in manifest.datasets.items():
             path = _path(folder, name)
             packed = msgspec.json.decode(path.read_bytes())
-            run.datasets[name] = dataset = unpack_dataset(packed["dataset"])
+            run.datasets[name] = dataset = _unpack_dataset(packed["dataset"])
             if (dataset.name, dataset.digest) != (name, digest):
                 raise ValueError("it describes other data")
             for fields in packed["results"]:
-                run.results.append(
-                    result := unpack_result(fields, packed["dataset"], dataset, manifest.protocol)
-                )
+                result = _unpack_result(fields, packed["dataset"], dataset, manifest.protocol)
+                run.results.append(result)
                 result.cost = costs.get(name, {}).get(result.method)
-                require_whole(result, dataset, result.method)
+                dataset.require_whole(result, result.method)
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError(f"{path} is damaged or missing: {error}") from None
     return migrations.upgraded_run(run)
@@ -80,22 +79,21 @@ def update_reference(
     folder = Path(folder)
     _require_freezable(run)
     manifest = _frozen(run.manifest, command, repeats or run.manifest.protocol.repeats)
-    datasets, results = dict(run.datasets), {}
+    datasets = dict(run.datasets)
+    results: dict[tuple[str, str], MethodResult] = {}
     if (folder / MANIFEST).exists():
         old = read_reference(folder)
         manifest = _joined(old.manifest, manifest, folder)
-        unchanged = {
-            name: with_all_names(datasets.get(name, info), info)
-            for name, info in old.datasets.items()
-            if _is_same_data(datasets.get(name, info), info)
-        }
-        datasets |= unchanged
-        results = {(r.dataset, r.method): r for r in old.results if r.dataset in unchanged}
+        for name, was in old.datasets.items():
+            now = datasets.get(name, was)
+            if (now.digest, now.units) == (was.digest, was.units):
+                datasets[name] = now.with_names_of(was)
+                results |= {(name, r.method): r for r in old.results if r.dataset == name}
     for new in (result for result in run.results if not result.failure):
         key, dataset = (new.dataset, new.method), datasets[new.dataset]
         # A cost is measured anew in every run, so it is replaced only along with its result.
         if (kept := results.get(key)) and kept.cost:
-            before, after = (pack_result(r, dataset, manifest.protocol) for r in (kept, new))
+            before, after = (_pack_result(r, dataset, manifest.protocol) for r in (kept, new))
             new = replace(new, cost=kept.cost) if before == after else new
         results[key] = new
     costs: _Costs = {}
@@ -103,7 +101,9 @@ def update_reference(
         own = [results[name, m] for m in manifest.methods if (name, m) in results]
         costs[name] = {result.method: result.cost for result in own if result.cost}
         if name in run.datasets:
-            _write(_path(folder, name), _packed(datasets[name], own, manifest))
+            packed = [_pack_result(result, datasets[name], manifest.protocol) for result in own]
+            document = {"dataset": _pack_dataset(datasets[name], own), "results": packed}
+            _write(_path(folder, name), document)
     _write(folder / COSTS, msgspec.to_builtins(costs))
     _write(folder / MANIFEST, msgspec.to_builtins(manifest))
 
@@ -128,7 +128,9 @@ def _frozen(manifest: Manifest, command: str, repeats: int) -> Manifest:
         protocol=replace(manifest.protocol, repeats=repeats),
         configuration={"plugin": [], "timeout": None, **gene_sets},
         versions={},
-        plugins={name: {"provider": facts["provider"]} for name, facts in manifest.plugins.items()},
+        plugins={
+            name: {"provider": plugin["provider"]} for name, plugin in manifest.plugins.items()
+        },
         method_arguments={
             name: arguments | fewer for name, arguments in manifest.method_arguments.items()
         },
@@ -137,7 +139,7 @@ def _frozen(manifest: Manifest, command: str, repeats: int) -> Manifest:
 
 def _joined(old: Manifest, new: Manifest, folder: Path) -> Manifest:
     """Join two manifests. What was there keeps its place, so that redoing a part moves nothing."""
-    differences = [*protocol_differences(old.protocol, new.protocol)]
+    differences = [*old.protocol.differences(new.protocol)]
     if migrations.redefined_measures(old) != migrations.redefined_measures(new):
         differences.append("subtype_match")
     if old.configuration.get("gene_sets") != new.configuration.get("gene_sets"):
@@ -147,29 +149,8 @@ def _joined(old: Manifest, new: Manifest, folder: Path) -> Manifest:
             f"The reference in {str(folder)!r} has another protocol, in {listing(differences)}. "
             "Delete it to start a new one."
         )
-    return replace(
-        new,
-        methods=list(dict.fromkeys(old.methods + new.methods)),
-        datasets=old.datasets | new.datasets,
-        suites=old.suites | new.suites,
-        sweeps=old.sweeps | new.sweeps,
-        measures=old.measures | new.measures,
-        plugins=old.plugins | new.plugins,
-        citations=old.citations | new.citations,
-        dataset_arguments=old.dataset_arguments | new.dataset_arguments,
-        method_arguments=old.method_arguments | new.method_arguments,
-    )
-
-
-def _is_same_data(first: DatasetInfo, second: DatasetInfo) -> bool:
-    return (first.digest, first.units) == (second.digest, second.units)
-
-
-def _packed(dataset: DatasetInfo, results: list[MethodResult], manifest: Manifest) -> Fields:
-    return {
-        "dataset": pack_dataset(dataset, results),
-        "results": [pack_result(result, dataset, manifest.protocol) for result in results],
-    }
+    tables = {key: getattr(old, key) | getattr(new, key) for key in _TABLES}
+    return replace(new, methods=list(dict.fromkeys(old.methods + new.methods)), **tables)
 
 
 def _path(folder: Path, dataset: str) -> Path:
@@ -182,7 +163,7 @@ def _write(path: Path, document: Any) -> None:
         write_atomically(path, data)
 
 
-def pack_dataset(dataset: DatasetInfo, results: Iterable[MethodResult]) -> Fields:
+def _pack_dataset(dataset: DatasetInfo, results: Iterable[MethodResult]) -> Fields:
     """Shorten a dataset's description. Of the genes, only those that `results` keep are named."""
     fields: Fields = msgspec.to_builtins(dataset)
     kept = sorted({gene for result in results for gene in result.genes[:N_GENES]})
@@ -197,7 +178,7 @@ def pack_dataset(dataset: DatasetInfo, results: Iterable[MethodResult]) -> Field
     return fields
 
 
-def unpack_dataset(packed: Fields) -> DatasetInfo:
+def _unpack_dataset(packed: Fields) -> DatasetInfo:
     fields = dict(packed)
     for key in {"genes", "symbols"} & fields.keys():
         fields[key] = [packed[key].get(str(gene), "") for gene in range(packed["n_genes"])]
@@ -207,7 +188,7 @@ def unpack_dataset(packed: Fields) -> DatasetInfo:
     return msgspec.convert(same_samples | fields, DatasetInfo)
 
 
-def pack_result(result: MethodResult, dataset: DatasetInfo, protocol: Protocol) -> Fields:
+def _pack_result(result: MethodResult, dataset: DatasetInfo, protocol: Protocol) -> Fields:
     """Shorten a result to its predictions, its measures and its most used genes."""
     whole = msgspec.to_builtins(msgspec.structs.replace(result, repeats=[], heatmap=None))
     fields: Fields = {key: value for key, value in whole.items() if key not in _LEFT_OUT}
@@ -237,7 +218,7 @@ def pack_result(result: MethodResult, dataset: DatasetInfo, protocol: Protocol) 
     return fields
 
 
-def unpack_result(
+def _unpack_result(
     packed: Fields, packed_dataset: Fields, dataset: DatasetInfo, protocol: Protocol
 ) -> MethodResult:
     fields = packed | {key: _numbers(packed[key]) for key in packed.keys() & _GENE_FIELDS}
@@ -292,7 +273,7 @@ def _pack_predictions(predicted: Sequence[str], truth: Sequence[str], dataset: D
     """Write a dot if right, a dash for an abstention, and else the code of the wrong class."""
     codes = dict(zip(_classes(dataset), CODES, strict=False)) | {"": _ABSTAINED}
     pairs = zip(predicted, truth, strict=True)
-    return "".join(_RIGHT if answer == label else codes[answer] for answer, label in pairs)
+    return "".join(_RIGHT if guess == label else codes[guess] for guess, label in pairs)
 
 
 def _unpack_predictions(line: str, truth: Sequence[str], dataset: DatasetInfo) -> list[str]:

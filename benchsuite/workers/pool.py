@@ -1,17 +1,18 @@
-"""Worker processes that can crash or hang at no cost to each other."""
+"""Worker processes that can crash or hang at no cost to each other, and how many to start."""
 
 import ctypes
 import multiprocessing
+import os
 import pickle
 import shutil
 import tempfile
-from collections.abc import Callable
-from contextlib import ExitStack, closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import dropwhile, takewhile
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from threadpoolctl import threadpool_limits
 
@@ -24,8 +25,8 @@ from benchsuite.core.watch import Watch, is_harness
 from benchsuite.workers.tasks import Done, Fault, pickled
 from benchsuite.workers.worker import COMPILING, LOG, SEPARATOR, Packed, Work, serve
 
-_Value = TypeVar("_Value")
 _kernels_in_use: list[bytes] = []
+_WORKER_FOOTPRINT = 4  # times the matrix
 
 
 class Pool:
@@ -58,8 +59,8 @@ class Pool:
             ready = wait([worker.connection for worker in self._busy], timeout=0.2)
             for worker in self._busy:
                 has_news = worker.connection in ready or not worker.process.is_alive()
-                if has_news and (answer := self._hear(worker)):
-                    return self._busy.pop(worker), answer
+                if has_news and (reply := self._hear(worker)):
+                    return self._busy.pop(worker), reply
 
     def _hear(self, worker: "_Worker") -> Done | Fault | None:
         message = worker.receive()
@@ -70,10 +71,10 @@ class Pool:
         if message == COMPILING:
             announce_compile()
             return None
-        answer, kernels = message
+        reply, kernels = message
         _kernels_in_use.extend(kernels)
         self._idle.append(worker)
-        return cast(Done | Fault, answer)
+        return cast(Done | Fault, reply)
 
     def close(self) -> None:
         """End every worker."""
@@ -86,46 +87,54 @@ class Pool:
         self._limits.close()
 
 
+@contextmanager
 def supervised(
-    function: Callable[[Watch], _Value],
-    timeout: float | None = None,
-    progress: Progress | None = None,
-) -> _Value:
-    """Call `function` in a worker. Any fault there becomes an `InputError` that names the plugin.
+    stages: Callable[[Watch], Iterator[Any]], timeout: float | None, progress: Progress
+) -> Iterator[Callable[[], Any]]:
+    """Run a generator in a worker, and give a function that fetches its next value.
 
-    `function` wraps its calls to plugins in `watch.calling`, and `timeout` limits each of those.
+    The worker computes each value while the last one is in use. The generator wraps its calls to
+    plugins in `watch.calling`, and `timeout` limits each of those. Any fault becomes an
+    `InputError` that names the plugin.
     """
     try:
-        pool = Pool(_OneCall(function, timeout), 1)
+        pool = Pool(_Stages(stages, timeout), 1)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The method cannot be sent to a worker: {error}") from error
-    with on_compile((progress or Progress(quiet=True)).compiling), closing(pool):
+
+    def fetch() -> Any:
+        _, reply = pool.wait()
+        if isinstance(reply, Fault):
+            failure = reply.failure
+            culprit = failure.plugin or "The harness"
+            raise InputError(f"{culprit} failed: {failure.message}\n{failure.traceback}".rstrip())
         pool.submit(0, None)
-        _, answer = pool.wait()
-    if isinstance(answer, Fault):
-        failure = answer.failure
-        culprit = failure.plugin or "The harness"
-        raise InputError(f"{culprit} failed: {failure.message}\n{failure.traceback}".rstrip())
-    if isinstance(value := pickle.loads(answer.value), InputError):
-        raise value
-    return cast(_Value, value)
+        if isinstance(value := pickle.loads(reply.value), InputError):
+            raise value
+        return value
+
+    with on_compile(progress.compiling), closing(pool):
+        pool.submit(0, None)
+        yield fetch
 
 
 @dataclass(frozen=True)
-class _OneCall:
-    """The work of `supervised`: a single function."""
+class _Stages:
+    """The work of `supervised`. Each task asks for the generator's next value."""
 
-    function: Callable[[Watch], object]
+    stages: Callable[[Watch], Iterator[Any]]
     timeout: float | None
     runs_foreign_code = True
 
-    def portable(self) -> "_OneCall":
+    def portable(self) -> "_Stages":
         return self
 
     def begin(self, watch: Watch) -> Callable[[Any], Done | Fault]:
+        values = self.stages(watch)
+
         def execute(_: object) -> Done | Fault:
             try:
-                return Done(pickled(self.function(watch)), {})
+                return Done(pickled(next(values, None)), {})
             except InputError as error:
                 return Done(pickled(error), {})
             except (Exception, SystemExit) as error:
@@ -186,3 +195,51 @@ def _plugin_frames(dump: str) -> str:
     frames = [line for line in main_thread.splitlines() if line.startswith("  File")]
     own = list(takewhile(lambda frame: not is_harness(frame), dropwhile(is_harness, frames)))
     return "\n".join(["Traceback (most recent call first):", *own, ""]) if own else ""
+
+
+def default_jobs(largest_matrix_bytes: int) -> int:
+    """Every core, unless the workers' copies of the training data would exhaust the memory."""
+    from joblib import cpu_count
+
+    room = memory_limit() // (_WORKER_FOOTPRINT * max(largest_matrix_bytes, 1))
+    return max(1, min(int(cpu_count()), _slurm_cores() or room, room))
+
+
+def memory_limit(root: Path = Path("/")) -> int:
+    """In bytes. Dask's function of this name misses a nested cgroup, such as a SLURM job's."""
+    limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
+    if megabytes := _slurm_megabytes():
+        limits.append(megabytes * 2**20)
+    for file in _limit_files(root):
+        with suppress(OSError, ValueError):  # absent, or "max"
+            limits.append(int(file.read_text()))
+    return min(limits)
+
+
+def _slurm_cores() -> int:
+    """By default SLURM does not confine a job, and only tells it what it was given."""
+    return _slurm_number("SLURM_CPUS_PER_TASK") or _slurm_number("SLURM_CPUS_ON_NODE")
+
+
+def _slurm_megabytes() -> int:
+    for_cores = _slurm_number("SLURM_MEM_PER_CPU") * _slurm_cores()
+    return _slurm_number("SLURM_MEM_PER_NODE") or for_cores
+
+
+def _slurm_number(variable: str) -> int:
+    """0 stands for no limit, as it does in `--mem=0`."""
+    value = os.environ.get(variable, "")
+    return int(value) if value.isdecimal() else 0
+
+
+def _limit_files(root: Path) -> list[Path]:
+    """Those of this process's cgroup and of each one above it, in versions 1 and 2."""
+    membership, files = root / "proc/self/cgroup", []
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, own = line.split(":", 2)
+        for group in (Path(own.lstrip("/")), *Path(own.lstrip("/")).parents):
+            if not controllers:
+                files.append(root / "sys/fs/cgroup" / group / "memory.max")
+            elif "memory" in controllers.split(","):
+                files.append(root / "sys/fs/cgroup/memory" / group / "memory.limit_in_bytes")
+    return files

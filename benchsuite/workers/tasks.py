@@ -30,7 +30,7 @@ class Job:
     def runs_foreign_code(self) -> bool:
         """Whether any plugin comes from outside benchsuite."""
         methods = [method for method in self.methods.values() if isinstance(method, Method)]
-        calls = [call for m in methods for setting in m.settings for call in setting.calls]
+        calls = [call for method in methods for call in method.calls]
         calls += [call for p in self.problems.values() for call in (*p.chain.calls, *p.measures)]
         return not are_built_in(calls)
 

@@ -14,7 +14,7 @@ import time
 import traceback
 import warnings
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import IO, Any, Protocol
@@ -26,7 +26,7 @@ from benchsuite.core.watch import Watch
 from benchsuite.workers.tasks import Done, Fault, pickled
 
 LOG = "faults.log"
-COMPILING = "compiling"  # a message that can come before a task's answer
+COMPILING = "compiling"  # a message that can come before a task's reply
 SEPARATOR = "\x1f"
 _THREAD_LIMITS = (
     *(f"{library}_NUM_THREADS" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "RAYON")),
@@ -76,12 +76,14 @@ class Clock:
         threading.Thread(target=self._excuse_loading, daemon=True).start()
 
     @contextmanager
-    def running(self, calls: int) -> Iterator[None]:
+    def timing(self, call: AbstractContextManager[None], calls: int) -> Iterator[None]:
+        """Enter the context of a call, which has the time of so many `calls`."""
         with self._lock:
             self._allowance = self._timeout * calls
             self._restart()
         try:
-            yield
+            with call:
+                yield
         finally:
             with self._lock:
                 self._allowance = 0.0
@@ -114,13 +116,11 @@ class _WorkerWatch(Watch):
         super().__init__()
         self._activity, self._clock = activity, clock
 
-    @contextmanager
-    def calling(self, plugin: str, calls: int = 1) -> Iterator[None]:
+    def calling(self, plugin: str, calls: int = 1) -> AbstractContextManager[None]:
         names = SEPARATOR.join((self.method, self.fold, plugin))
         self._activity.value = names.encode(errors="replace")[: len(self._activity) - 1]
-        timing = self._clock.running(calls) if self._clock else nullcontext()
-        with timing, super().calling(plugin, calls):
-            yield
+        call = super().calling(plugin, calls)
+        return self._clock.timing(call, calls) if self._clock else call
 
 
 def serve(work: Work | Packed, connection: Connection, activity: Any, scratch: Path) -> None:
@@ -141,10 +141,10 @@ def serve(work: Work | Packed, connection: Connection, activity: Any, scratch: P
         clock = Clock(work.timeout, log) if work.timeout else None
         execute = work.begin(_WorkerWatch(activity, clock))
         while True:
-            answer = execute(connection.recv())
+            reply = execute(connection.recv())
             activity.value = b""
             sys.stdout.flush()
-            connection.send((answer, newly_loaded()))
+            connection.send((reply, newly_loaded()))
 
 
 def _die_with_parent(scratch: Path) -> subprocess.Popen[bytes]:

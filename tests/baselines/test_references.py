@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 import benchsuite
-from benchsuite.data.loading import suites
+from benchsuite.data.loading import members
 from benchsuite.registry.registry import Registry
 from benchsuite.regression import cases
 from benchsuite_baselines import REFERENCES, refresh
@@ -51,8 +51,8 @@ def test_the_field_is_every_built_in_method():
 
 @pytest.mark.parametrize("name", refresh.RECIPES)
 def test_a_reference_has_all_its_methods_on_all_its_datasets(frozen, name):
-    recipe, members = refresh.RECIPES[name], suites(Registry())
-    datasets = {member for text in recipe.datasets for member in members.get(text, [text])}
+    recipe = refresh.RECIPES[name]
+    datasets = {member for text in recipe.datasets for member in members(Registry(), text)}
     methods = {method for part in recipe.parts for method in part.methods}
     assert frozen[name].keys() >= {(dataset, method) for dataset in datasets for method in methods}
 

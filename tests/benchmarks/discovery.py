@@ -18,12 +18,13 @@ from threadpoolctl import threadpool_limits
 
 import benchsuite
 from benchsuite.data.loading import expanded
-from benchsuite.data.readers import ReadOptions, read_cohort
-from benchsuite.pathways import load_pathways
+from benchsuite.data.readers.options import ReadOptions
+from benchsuite.pathways.gene_sets import load_pathways
 from benchsuite.registry.registry import Registry
 from benchsuite_plugins.biclusterers.strata import strata
 from tests.benchmarks.timing import Comparison, compare, timed
 from tests.discovery.cohorts import sequenced_twice
+from tests.readers.forms import read_cohort
 
 N_GENES, N_SHOWN, N_SETS = 20_000, 2_000, 1_000
 GENES = np.array([f"G{j}" for j in range(N_GENES)])

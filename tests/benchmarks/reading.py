@@ -7,7 +7,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
-from benchsuite.data.readers import ReadOptions, read_dataset
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
 from tests.benchmarks.timing import Comparison, timed
 
 CASES = [  # samples, genes, where the samples are, decimals, share missing

@@ -3,8 +3,12 @@ import pytest
 from scipy.stats import false_discovery_control, fisher_exact, mannwhitneyu, ttest_ind
 
 from benchsuite import Dataset
-from benchsuite.discovery.associations import column_tests, gene_tests, one_sample_each
-from benchsuite.discovery.covariates import covariates_of
+from benchsuite.discovery.associations import (
+    column_tests,
+    covariates_of,
+    gene_tests,
+    one_sample_each,
+)
 
 
 def described(n, **columns):

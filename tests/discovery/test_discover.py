@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score
 import benchsuite
 from benchsuite import Bicluster, InputError
 from benchsuite.cli import main
+from benchsuite.running.options import READING
 from tests.discovery.cohorts import (
     FIRST,
     SECOND,
@@ -314,6 +315,6 @@ def test_bad_arguments_are_explained(keywords, message):
 
 
 def test_every_flag_is_a_documented_keyword():
-    keywords = set(inspect.signature(benchsuite.discover).parameters)
+    keywords = {*inspect.signature(benchsuite.discover).parameters, *READING} - {"reading"}
     assert {parameter.name for parameter in main.commands["discover"].params} == keywords
     assert all(f"{keyword}: " in benchsuite.discover.__doc__ for keyword in keywords)

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import chi2
 
 from benchsuite import InputError
-from benchsuite.discovery.covariates import Covariate
+from benchsuite.discovery.associations import Covariate
 from benchsuite.discovery.survival import (
     FollowUp,
     adjusters,

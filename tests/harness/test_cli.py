@@ -15,8 +15,7 @@ from click.testing import CliRunner
 import benchsuite
 from benchsuite.cli import main
 from benchsuite.core.errors import flag
-from benchsuite.data.loading import Reading
-from benchsuite.data.readers.options import ReadOptions
+from benchsuite.data.readers.options import Reading, ReadOptions
 from tests.harness.support import noise, plugin_file, predicted, run, saved
 from tests.readers.forms import FORMS
 
@@ -241,6 +240,6 @@ def test_every_keyword_is_a_flag_and_every_flag_a_keyword(command):
 
 
 def test_every_keyword_of_run_is_documented():
-    keywords = inspect.signature(benchsuite.run).parameters
+    keywords = [*inspect.signature(benchsuite.run).parameters, *Reading.__annotations__]
     assert all(f"{name}: " in benchsuite.run.__doc__ for name in keywords)
     assert list(Reading.__annotations__) == [field.name for field in fields(ReadOptions)]

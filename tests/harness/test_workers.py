@@ -10,8 +10,7 @@ import pytest
 import benchsuite
 from benchsuite.core.files import write_atomically
 from benchsuite.core.progress import Progress
-from benchsuite.workers import resources
-from benchsuite.workers.pool import supervised
+from benchsuite.workers import pool
 from tests.harness.support import noise, plugin_file, run
 
 
@@ -87,15 +86,17 @@ def test_a_run_after_a_polars_call_does_not_hang(tmp_path):
 
 def test_a_worker_holds_numba_and_blas_to_one_thread(tmp_path):
     script = """
+        from benchsuite.core.progress import Progress
         from benchsuite.workers.pool import supervised
         def threads(watch):
             import numba, threadpoolctl
             numba.njit(lambda: 0)()
             pools = threadpoolctl.threadpool_info()
-            return numba.get_num_threads(), max(pool["num_threads"] for pool in pools)
-        print(*supervised(threads))
-        import numba
-        print(*supervised(threads))
+            yield numba.get_num_threads(), max(pool["num_threads"] for pool in pools)
+        for _ in range(2):
+            with supervised(threads, None, Progress()) as fetch:
+                print(*fetch())
+            import numba
     """
     assert python(tmp_path, script) == ["1"] * 4
 
@@ -113,18 +114,18 @@ def test_a_worker_holds_numba_and_blas_to_one_thread(tmp_path):
     ],
 )
 def test_the_memory_limit_is_that_of_the_cgroup(tmp_path, membership, files):
-    assert resources.memory_limit(tmp_path) > 10**8
+    assert pool.memory_limit(tmp_path) > 10**8
     write_atomically(tmp_path / "proc/self/cgroup", membership.encode())
     for name, limit in files.items():
         write_atomically(tmp_path / "sys/fs/cgroup" / name, f"{limit}\n".encode())
-    assert resources.memory_limit(tmp_path) == 5000
+    assert pool.memory_limit(tmp_path) == 5000
 
 
 @pytest.mark.parametrize(("cores", "memory", "jobs"), [(3, 10**6, 3), (64, 8000, 2), (64, 10, 1)])
 def test_the_default_number_of_workers_keeps_to_both_limits(monkeypatch, cores, memory, jobs):
     monkeypatch.setattr("joblib.cpu_count", lambda: cores)
-    monkeypatch.setattr(resources, "memory_limit", lambda: memory)
-    assert resources.default_jobs(1000) == jobs
+    monkeypatch.setattr(pool, "memory_limit", lambda: memory)
+    assert pool.default_jobs(1000) == jobs
 
 
 @pytest.mark.parametrize(
@@ -137,12 +138,12 @@ def test_the_default_number_of_workers_keeps_to_both_limits(monkeypatch, cores, 
     ],
 )
 def test_a_slurm_job_keeps_to_what_it_was_given(monkeypatch, variables, jobs, megabytes):
-    unconfined = resources.memory_limit()
+    unconfined = pool.memory_limit()
     monkeypatch.setattr("joblib.cpu_count", lambda: 16)
     for name, value in variables.items():
         monkeypatch.setenv(f"SLURM_{name}", value)
-    assert resources.default_jobs(2**20) == jobs
-    assert resources.memory_limit() == (megabytes * 2**20 if megabytes else unconfined)
+    assert pool.default_jobs(2**20) == jobs
+    assert pool.memory_limit() == (megabytes * 2**20 if megabytes else unconfined)
 
 
 def test_compiling_is_announced_once_and_is_no_hang(tmp_path, capsys):
@@ -157,11 +158,13 @@ def test_compiling_is_announced_once_and_is_no_hang(tmp_path, capsys):
     assert capsys.readouterr().err.count("Compiling") == 1
 
 
-def test_a_supervised_function_returns_its_value_or_names_the_plugin():
-    def hangs(watch):
+def test_a_supervised_generator_gives_its_values_or_names_the_plugin():
+    def stages(watch):
+        yield os.getppid()
         with watch.calling("slow"):
             sum(range(10**14))
 
-    assert supervised(lambda watch: os.getppid(), progress=Progress()) == os.getpid()
-    with pytest.raises(benchsuite.InputError, match=r"(?s)slow.*time-out of 0\.2 s.*in hangs"):
-        supervised(hangs, timeout=0.2)
+    with pool.supervised(stages, 0.2, Progress()) as fetch:
+        assert fetch() == os.getpid()
+        with pytest.raises(benchsuite.InputError, match=r"(?s)slow.*time-out of 0\.2 s.*in stages"):
+            fetch()

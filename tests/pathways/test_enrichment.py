@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import false_discovery_control, fisher_exact
 
-from benchsuite.pathways import Pathways
+from benchsuite.pathways.enrichment import Pathways
 
 
 def random_case(seed, n_genes=120):

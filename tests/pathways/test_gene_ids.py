@@ -4,8 +4,13 @@ import numpy as np
 import pytest
 
 from benchsuite import Dataset, InputError
-from benchsuite.pathways import UnmappedGenes, known_symbols, load_pathways, symbols_of
-from benchsuite.pathways.gene_sets import read_gmt
+from benchsuite.pathways.gene_sets import (
+    UnmappedGenes,
+    known_symbols,
+    load_pathways,
+    read_gmt,
+    symbols_of,
+)
 from benchsuite.registry.plugin import Provider
 from benchsuite.registry.registry import Registry
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import benchsuite
-from benchsuite.pathways import load_pathways
+from benchsuite.pathways.gene_sets import load_pathways
 from benchsuite.registry.registry import Registry
 from benchsuite_datasets import gene_sets
 

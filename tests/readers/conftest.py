@@ -1,7 +1,8 @@
 import pytest
 
 from benchsuite import InputError
-from benchsuite.data.readers import ReadOptions, read_dataset
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
 
 
 @pytest.fixture

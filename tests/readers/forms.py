@@ -15,6 +15,8 @@ import pytest
 from scipy import sparse
 from scipy.io import savemat
 
+from benchsuite.data.readers.assembly import read_dataset
+
 WITHOUT_SAMPLE_IDS = {"class-headers"}
 
 
@@ -242,3 +244,11 @@ FORMS = {
     "h5ad": h5ad,
     "h5ad-sparse": partial(h5ad, matrix=sparse.csr_matrix),
 }
+
+
+def read_cohort(source, options, genes=()):
+    return read_dataset(source, options, "optional", genes)
+
+
+def read_samples(source, genes, options):
+    return read_dataset(source, options, "skipped", list(genes))

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from benchsuite import Dataset
-from benchsuite.data.readers import ReadOptions, read_dataset, read_samples
-from tests.readers.forms import FORMS, WITHOUT_SAMPLE_IDS
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
+from tests.readers.forms import FORMS, WITHOUT_SAMPLE_IDS, read_samples
 
 AWKWARD = [
     "007",

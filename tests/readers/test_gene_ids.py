@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
-from benchsuite.data.readers import ReadOptions, read_samples
-from benchsuite.data.readers.gene_ids import match_genes
+from benchsuite.data.readers.names import match_genes
+from benchsuite.data.readers.options import ReadOptions
+from tests.readers.forms import read_samples
 
 A, B = "ENSG00000000003", "ENSMUSG00000000005"
 

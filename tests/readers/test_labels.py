@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchsuite.data.readers import ReadOptions, read_samples
+from benchsuite.data.readers.options import ReadOptions
+from tests.readers.forms import read_samples
 
 GENES_IN_ROWS = "gene,a,b,c\ng1,1.5,3,5\ng2,2,4,6\n"
 SAMPLES_IN_ROWS = "id,g1,g2\na,1.5,2\nb,3,4\nc,5,6\n"

@@ -6,7 +6,8 @@ import pytest
 from scipy import sparse
 
 from benchsuite import Dataset, InputError
-from benchsuite.data.readers import ReadOptions, read_dataset
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
 
 X = np.random.default_rng(0).normal(size=(4, 4))
 Y = ["x", "y", "y", "x"]

@@ -5,8 +5,10 @@ import pandas as pd
 import pytest
 
 from benchsuite import Dataset, InputError
-from benchsuite.data.readers import ReadOptions, read_cohort, read_dataset, read_samples
-from benchsuite.discovery.covariates import covariates_of
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
+from benchsuite.discovery.associations import covariates_of
+from tests.readers.forms import read_cohort, read_samples
 
 X = np.random.default_rng(0).normal(size=(6, 8))
 VALUES = pd.DataFrame(X, list("abcdef"), [f"ENSG0000000000{j}" for j in range(8)])

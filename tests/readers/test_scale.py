@@ -5,9 +5,10 @@ import pytest
 from scipy import sparse
 
 from benchsuite import Dataset, DownloadError, InputError
-from benchsuite.data.readers import ReadOptions, read_cohort
+from benchsuite.data.readers.options import ReadOptions
 from benchsuite.data.scale import guess_scale, with_scale
 from benchsuite.registry.registry import Registry
+from tests.readers.forms import read_cohort
 
 
 def simulations(rng, n, p):

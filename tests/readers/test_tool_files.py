@@ -6,8 +6,10 @@ import pytest
 from scipy import sparse
 
 from benchsuite import InputError
-from benchsuite.data.readers import ReadOptions, read_cohort, read_dataset, read_samples
+from benchsuite.data.readers.assembly import read_dataset
+from benchsuite.data.readers.options import ReadOptions
 from benchsuite.data.scale import with_scale
+from tests.readers.forms import read_cohort, read_samples
 
 SAMPLES = ["ctl-1", "ctl-2", "3h", "4h"]
 CLASSES = ["x", "x", "y", "y"]

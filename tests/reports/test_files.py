@@ -19,10 +19,10 @@ from click.testing import CliRunner
 from markdown_it import MarkdownIt
 
 from benchsuite import InputError, Results
-from benchsuite.cli.benchmark import report
+from benchsuite.cli import report
 from benchsuite.core.files import write_atomically
+from benchsuite.core.processes import on_all_cores
 from benchsuite.reports import escaping, run_tables
-from benchsuite.reports.parallel import on_all_cores
 from benchsuite.reports.table import Cell, Column, Table
 from benchsuite.reports.text import FORMATS
 from benchsuite.statistics.comparisons import Comparisons

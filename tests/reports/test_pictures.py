@@ -100,9 +100,10 @@ def test_each_method_has_one_vote_on_the_hard_patients_and_a_control_has_none():
         result(data, "majority", "aaaa", kind="majority"),
         result(data, "all-genes", "aabc", kind="biclusterer", n_genes=500),
     ]
-    assert dataset_tables.misjudged(voters(data, records)) == [
-        ("s3", "c", "b", 1),
-        ("s0", "a", "b", pytest.approx(2 / 3)),
+    table = dataset_tables.hard_patients(voters(data, records))
+    assert [[cell.text for cell in line] for line in table.lines] == [
+        ["s3", "c", "b", "100.0"],
+        ["s0", "a", "b", "66.7"],
     ]
 
 
@@ -113,8 +114,11 @@ def test_popular_genes_leave_out_methods_that_keep_every_gene():
         result(data, "n", "aabb", n_genes=1, genes=[1], gene_shares=[1.0]),
         result(data, "svm", "aabb", n_genes=3, genes=[0, 1, 2], gene_shares=[1.0] * 3),
     ]
-    choosers = dataset_tables.gene_choosers(voters(data, records))
-    assert dataset_tables.by_popularity(choosers) == [(1, 0.875, 2, None), (0, 0.125, 1, None)]
+    table = dataset_tables.popular_genes(voters(data, records))
+    assert [[cell.text for cell in line] for line in table.lines] == [
+        ["y", "2", "87.5", "-"],
+        ["x", "1", "12.5", "-"],
+    ]
 
 
 def test_genes_that_tie_are_counted_ordered_by_separation_and_all_offered():

@@ -12,20 +12,18 @@ from unicodedata import normalize
 import numpy as np
 
 from benchsuite.core.arrays import Indices, Mask, Matrix
-from benchsuite.core.dataset import Dataset
-from benchsuite.core.errors import InputError, listing, unknown
-from benchsuite.core.files import valid_text
+from benchsuite.core.dataset import UNLABELLED, Dataset
+from benchsuite.core.errors import InputError, listing, unknown, valid_text
 from benchsuite.core.protocol import Scale
 from benchsuite.data.readers import formats, names
 from benchsuite.data.readers.files import MAX_ID, as_text, naming_file, without_gz
 from benchsuite.data.readers.labels import LabelSource, LabelTable, Measurements, OrderedLabels
 from benchsuite.data.readers.layout import Layout
 from benchsuite.data.readers.names import are_like, is_like, picked_by
-from benchsuite.data.readers.options import OFF, ReadOptions
+from benchsuite.data.readers.options import OFF, LabelUse, ReadOptions
 from benchsuite.data.readers.tables import Table, column_numbers, shown_decimal_mark
 from benchsuite.data.scale import LARGEST_LOG, dense, with_undetected_missing
 
-UNLABELLED = "?"
 _IDLE_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0$")  # "Serous." is Serous, and 1.0 is 1
 _BY_CHANCE = 0.01
 _FEWEST_SAMPLES = 6
@@ -33,18 +31,16 @@ _FEW_CODES = 5  # so few numbers among as many words are categories
 _BLOCK = 256  # samples that are made dense at once
 
 
-def assemble(
-    source: Any,
-    options: ReadOptions,
-    *,
-    needs_labels: bool,
-    genes: Sequence[str] = (),
-    skips_labels: bool = False,
+def read_dataset(
+    source: Any, options: ReadOptions, use: LabelUse = "needed", genes: Sequence[str] = ()
 ) -> Dataset:
-    """Read a source and its labels.
+    """Read a file, DataFrame, array, AnnData or `(X, y)` pair, with its labels.
 
-    `genes` are the training genes, which settle the orientation of a table of new samples.
+    `genes` are the training genes, which settle the orientation of a table of new samples. The
+    dataset's `caveat` says what was left out, how ids were joined, and which columns were taken
+    for the patients and the batches.
     """
+    needs_labels, skips_labels = use == "needed", use == "skipped"
     if isinstance(source, str | PathLike):
         source = Path(source).expanduser()
         title, name = valid_text(source.name), valid_text(without_gz(source).stem)

@@ -10,7 +10,6 @@ import pandas as pd
 from benchsuite.core.arrays import Mask
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.data.readers import names
-from benchsuite.data.readers.gene_ids import match_genes
 from benchsuite.data.readers.labels import (
     Columns,
     LabelSource,
@@ -20,7 +19,14 @@ from benchsuite.data.readers.labels import (
     near_miss,
     pair_ids,
 )
-from benchsuite.data.readers.names import are_like, find, find_or_refuse, is_like, picked_by
+from benchsuite.data.readers.names import (
+    are_like,
+    find,
+    find_or_refuse,
+    is_like,
+    match_genes,
+    picked_by,
+)
 from benchsuite.data.readers.options import ReadOptions
 from benchsuite.data.readers.tables import Table
 

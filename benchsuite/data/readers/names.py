@@ -1,14 +1,12 @@
-"""Looking up names, and what the name of a row or column says about its content."""
+"""Looking up names and gene ids, and what the name of a row or column says about its content."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from benchsuite.core.arrays import Mask
+from benchsuite.core.arrays import Indices, Mask
 from benchsuite.core.errors import InputError, unknown
 
 _NUMBERED = r"[ _.-]?(id|name|no|num|number|#|code|barcode|identifier|symbol)s?"
@@ -61,6 +59,7 @@ A_GENE = A_PROBE + r"|ens[a-z]*[gt]\d{11}.*|[nx][mr]_\d+.*|hsa-.+|.+\|\d+|(g|gen
 A_SAMPLE = r"(gsm|[sed]rr)\d+.*|(tcga|gtex)[.-].+|.+\.[bs]am|(s|sample|patient)[ _]?\d+"
 A_TCGA_PATIENT = r"TCGA[.-]\w\w[.-]\w{4}"
 A_COMMON_SYMBOL = r"a1bg|a2m|actb|gapdh|b2m|tp53|egfr|myc|esr1|krt\d+|(rp[ls]|col|slc|znf)\d+\w*"
+_ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d{11})\.\d+")
 
 
 def is_like(pattern: str, name: str) -> bool:
@@ -69,7 +68,10 @@ def is_like(pattern: str, name: str) -> bool:
 
 
 def are_like(pattern: str, names: Collection[str]) -> Mask:
-    """`is_like` for many names at once."""
+    """Tell which names match the pattern as a whole, in any case."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
     found = pc.match_substring_regex(pa.array(list(names), pa.string()), f"(?i)^({pattern})$")
     return np.array(found, dtype=bool)
 
@@ -115,3 +117,27 @@ def told_apart(names: Iterable[str]) -> list[str]:
         counts[name] += 1
         numbered.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
     return numbered
+
+
+def match_genes(wanted: Iterable[str], available: Iterable[str]) -> Indices:
+    """The position of each wanted gene among the available ones, or -1 where it is absent.
+
+    Repeated ids are paired in order of appearance. An Ensembl id also matches another version of
+    itself, or none, if each side has only one version of it.
+    """
+    wanted = list(map(str, wanted))
+    positions: dict[str, deque[int]] = defaultdict(deque)
+    for position, gene in enumerate(available):
+        positions[str(gene)].append(position)
+    ours, theirs = _only_versions(set(wanted)), _only_versions(positions)
+    renamed = {ours[bare]: theirs[bare] for bare in ours.keys() & theirs.keys()}
+    queues = (positions[renamed.get(gene, gene)] for gene in wanted)
+    return np.array([queue.popleft() if queue else -1 for queue in queues], dtype=np.intp)
+
+
+def _only_versions(genes: Iterable[str]) -> dict[str, str]:
+    """From each id without its version to the full id, where there is just one."""
+    versions = defaultdict(list)
+    for gene in genes:
+        versions[_ENSEMBL_VERSION.sub(r"\1", gene)].append(gene)
+    return {bare: ids[0] for bare, ids in versions.items() if len(ids) == 1}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
+from benchsuite.core.arrays import interleaved
 from benchsuite.reports.escaping import file_stem, slug
 from benchsuite.reports.figures import charts, genes
-from benchsuite.reports.figures.style import inline_svg
 from benchsuite.reports.verdict import subject_of
 from benchsuite.reports.wording import counted
 from benchsuite.statistics import sweeps
@@ -32,10 +32,6 @@ class Exhibit(NamedTuple):
     title: str
     caption: str
     draw: Callable[[], Figure]
-
-    def svg(self) -> str:
-        """Draw it as a part of a page."""
-        return inline_svg(self.draw())
 
 
 class Gallery(Mapping[str, Figure]):
@@ -209,7 +205,7 @@ def _chief_heatmaps(
     """For each condition's first dataset, the methods whose heat maps a reader is likely to want.
 
     They are the verdict's method, the user's, and the best biclusterer there; with one dataset,
-    all. The datasets on which the verdict's method does best and worst come first, in turns.
+    all. The datasets on which the verdict's method does best and worst come first, alternately.
     """
     subject = subject_of(leaderboard)
     wanted = [standing.method for standing in (subject, *leaderboard.highlighted) if standing]
@@ -220,10 +216,7 @@ def _chief_heatmaps(
         rest = methods if len(leaderboard.conditions) == 1 else []
         if own := [m for m in dict.fromkeys([*wanted, *best, *rest]) if m in methods]:
             chief[dataset] = own
-            means = leaderboard.in_order(subject, [[dataset, *others]]) if subject else {}
-            places[dataset] = (
-                [*means].index(subject) if subject and subject in means else len(means)
-            )
+            order = [*leaderboard.places(subject, [[dataset, *others]])] if subject else []
+            places[dataset] = order.index(subject) if subject in order else len(order)
     ordered = sorted(chief, key=places.__getitem__)
-    in_turns = (name for pair in zip(ordered, reversed(ordered), strict=True) for name in pair)
-    return {dataset: chief[dataset] for dataset in in_turns}
+    return {dataset: chief[dataset] for dataset in interleaved([ordered, reversed(ordered)])}

@@ -1,6 +1,6 @@
 """What the heat map is used for in a report: a method's biclusters, and a dataset's markers."""
 
-from collections import Counter
+from collections import defaultdict
 from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchsuite.core.arrays import Indices, Matrix
+from benchsuite.core.arrays import Indices, Matrix, interleaved
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import write_atomically
@@ -83,13 +83,11 @@ def draw_biclusters(score: Score) -> Figure:
 def _drawn(result: MethodResult) -> dict[int, FoundBicluster]:
     """By number: those whose strongest gene was stored, every class's first before any second."""
     stored = set(result.heatmap.genes if result.heatmap else ())
-    seen: Counter[str] = Counter()
-    turns = []
+    by_class = defaultdict(list)
     for number, found in enumerate(result.biclusters, 1):
         if found.genes and found.genes[0] in stored:
-            seen[found.label] += 1
-            turns.append((seen[found.label], number))
-    numbers = sorted(number for _, number in sorted(turns)[:_MOST_BANDS])
+            by_class[found.label].append(number)
+    numbers = sorted(interleaved(by_class.values())[:_MOST_BANDS])
     return {number: result.biclusters[number - 1] for number in numbers}
 
 

@@ -32,8 +32,11 @@ def leading_components(X: Floats, count: int) -> tuple[Floats, Floats]:
         scores = eigh(X @ X.T, subset_by_index=kept)[1][:, ::-1].copy()
     else:
         from sklearn.utils.extmath import randomized_svd
+        from threadpoolctl import threadpool_limits
 
-        scores = randomized_svd(X, count, random_state=0)[0]
+        # It alternates between NumPy's BLAS and SciPy's, whose idle threads slow each other down.
+        with threadpool_limits(1):
+            scores = randomized_svd(X, count, random_state=0)[0]
     loadings = scores.T @ X
     lengths = np.linalg.norm(loadings, axis=1)
     real = lengths > 1e-3 * lengths[0]  # smaller ones are lost in the rounding of X @ X.T
