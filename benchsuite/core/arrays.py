@@ -18,6 +18,8 @@ _Item = TypeVar("_Item")
 
 def read_only(array: _Array) -> _Array:
     """Make a view that refuses writes. The caller's own array keeps its flags."""
+    if not array.flags.writeable:
+        return array
     view = array.view()
     view.flags.writeable = False
     return view

@@ -1,11 +1,12 @@
 """The papers' scope: each class is biclustered apart, and a sample gets the nearest class."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 
-from benchsuite.core.arrays import Indices, Matrix
+from benchsuite.core.arrays import Indices, Matrix, read_only
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.model.classifiers import (
     ABSTAINED,
@@ -140,13 +141,12 @@ class NearestProfile:
         # functools.wraps copies the attribute onto a function that may compute something else.
         is_by_gene = hasattr(function, "by_gene") and not hasattr(function, "__wrapped__")
         measure = self._by_gene if is_by_gene else self._plain
-        pairs = list(zip(self._profiles, self._moved, strict=True))
         # Samples x classes x the method and its controls.
-        distances = np.array([[measure(sample, *pair) for pair in pairs] for sample in X])
+        distances = np.stack([*map(partial(measure, read_only(X)), self._profiles, self._moved)], 1)
         if not np.isfinite(distances).all():
             raise ValueError("a distance is NaN or infinite")
         if is_by_gene and not are_built_in([self._distance]):
-            plain = self._plain(X[0], self._profiles[0], None)
+            plain = self._plain(X[:1], self._profiles[0], None)
             if not np.allclose(distances[0, 0, 0], plain, rtol=1e-6, atol=0):
                 raise ValueError("by_gene disagrees with the distance itself")
         least = distances.min(axis=1, keepdims=True)
@@ -156,25 +156,31 @@ class NearestProfile:
         scores[:, self._codes] = softmax(-own / (_SOFTNESS * np.where(typical, typical, 1)))
         return Prediction(codes[:, 0], scores, codes[:, 1:])
 
-    def _by_gene(self, sample: Matrix, profile: Bicluster, moved: Indices | None) -> Any:
+    def _by_gene(self, X: Matrix, profile: Bicluster, moved: Indices | None) -> Matrix:
         """Measure a distance that is a mean over genes: one sweep serves every gene set."""
         call, genes = self._distance, profile.genes
-        inputs = (guarded(call, value) for value in (self._X, profile.samples, sample))
-        with self._caller.watch.calling(call.name):
-            terms = cast(Any, call.plugin.function).by_gene(*inputs, **call.arguments)
-        own = terms.take(genes).sum() / len(genes)
-        if moved is None:
-            return [own]
-        return np.append(own, np.ones(len(genes)) @ terms.take(moved) / len(genes))
+        by_gene = partial(cast(Any, call.plugin.function).by_gene, **call.arguments)
+        sums = np.empty((len(X), 1 if moved is None else 1 + moved.shape[1]))
+        with self._caller.watch.calling(call.name, len(X)):
+            for sample, own in zip(X, sums, strict=True):
+                inputs = self._X, profile.samples, sample
+                terms = by_gene(*[guarded(call, value) for value in inputs])
+                own[0] = terms.take(genes).sum()
+                if moved is not None:
+                    own[1:] = np.ones(len(genes)) @ terms.take(moved)
+        return sums / len(genes)
 
-    def _plain(self, sample: Matrix, profile: Bicluster, moved: Indices | None) -> Any:
+    def _plain(self, X: Matrix, profile: Bicluster, moved: Indices | None) -> Matrix:
         """Measure the mean distance to a profile's samples, on its genes and on each control's."""
-        block, means = self._X[profile.samples], []
-        for columns in [profile.genes] if moved is None else [profile.genes, *moved.T]:
-            X = block.take(columns, axis=1)
-            with self._caller.watch.calling(self._distance.name):
-                distances = np.asarray(self._caller.call(self._distance, X, sample[columns]), float)
-                if distances.shape != (len(X),):
-                    raise ValueError(f"expected {len(X)} distances, not {distances.shape}")
-            means.append(distances.mean())
+        call, rows = self._distance, self._X[profile.samples]
+        gene_sets = [profile.genes] if moved is None else [profile.genes, *moved.T]
+        means = np.empty((len(X), len(gene_sets)))
+        for columns, own in zip(gene_sets, means.T, strict=True):
+            block = rows.take(columns, axis=1)
+            for i, sample in enumerate(X):
+                with self._caller.watch.calling(call.name):
+                    distances = np.asarray(self._caller.call(call, block, sample[columns]), float)
+                    if distances.shape != (len(block),):
+                        raise ValueError(f"expected {len(block)} distances, not {distances.shape}")
+                own[i] = distances.mean()
         return means

@@ -21,7 +21,7 @@ from benchsuite.data.readers.labels import LabelSource, LabelTable, Measurements
 from benchsuite.data.readers.layout import Layout
 from benchsuite.data.readers.names import are_like, is_like, picked_by
 from benchsuite.data.readers.options import OFF, LabelUse, ReadOptions
-from benchsuite.data.readers.tables import Table, column_numbers, shown_decimal_mark
+from benchsuite.data.readers.tables import DataTable, column_numbers, shown_decimal_mark
 from benchsuite.data.scale import LARGEST_LOG, dense, with_undetected_missing
 
 _IDLE_ENDING = re.compile(r"(?<=\w)\.$|(?<=\d)\.0$")  # "Serous." is Serous, and 1.0 is 1
@@ -53,7 +53,7 @@ def read_dataset(
         measured = formats.read(source, options, {*genes, *getattr(labels, "ids", ())})
         if isinstance(labels, LabelTable):
             labels = labels.turned_to_fit(measured)
-        if isinstance(measured, Table):
+        if isinstance(measured, DataTable):
             measured = Layout(measured, labels, options, genes).measurements(needs_labels)
         if skips_labels:
             is_ignored = picked_by(options.ignore, measured.samples)

@@ -39,7 +39,13 @@ from benchsuite.data.readers.files import (
 from benchsuite.data.readers.labels import LabelSource, LabelTable, Measurements, OrderedLabels
 from benchsuite.data.readers.names import MAXQUANT_VALUES, find, find_or_refuse, picked_by
 from benchsuite.data.readers.options import ReadOptions
-from benchsuite.data.readers.tables import Table, data_table, find_header, frame_table, grid_table
+from benchsuite.data.readers.tables import (
+    DataTable,
+    data_table,
+    find_header,
+    frame_table,
+    grid_table,
+)
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
@@ -52,7 +58,7 @@ _MAXQUANT_FLAGS = ("Reverse", "Potential contaminant", "Contaminant", "Only iden
 _NUMERIC = ("numeric", "real", "integer")
 
 
-def read(source: Any, options: ReadOptions, expected: Set[str]) -> Table | Measurements:
+def read(source: Any, options: ReadOptions, expected: Set[str]) -> DataTable | Measurements:
     """Read a file or an object in memory. `expected` has the ids that are known from elsewhere."""
     if hasattr(source, "obs") and not isinstance(source, pd.DataFrame):
         return _read_anndata(source, options)
@@ -414,7 +420,7 @@ def _find_line(lines: list[str], marker: str) -> int:
     raise InputError(f"it has no line {marker}: it is cut short, or is no series matrix.")
 
 
-def _read_arff(lines: list[str]) -> Table:
+def _read_arff(lines: list[str]) -> DataTable:
     """Read Weka's ARFF with liac-arff, since SciPy refuses the strings that hold sample ids.
 
     liac-arff knows no trailing comments, weights, tabs or repeated names, so it sees none.

@@ -29,7 +29,7 @@ from benchsuite.data.readers.names import (
     told_apart,
 )
 from benchsuite.data.readers.options import ReadOptions
-from benchsuite.data.readers.tables import Table
+from benchsuite.data.readers.tables import DataTable
 
 Columns = Mapping[str, Sequence[str]]  # by name; "" where a value is missing
 _IN_A_FOLDER = r"[/\\](quant(\.genes)?\.sf|abundance\.\w+|(Aligned|ReadsPerGene)\.[\w.]+)$"
@@ -129,9 +129,9 @@ class LabelTable:
         }
         self.ids = [cell for cells in self.candidates.values() for cell in cells if cell]
 
-    def turned_to_fit(self, data: Table | Measurements) -> "LabelTable":
+    def turned_to_fit(self, data: DataTable | Measurements) -> "LabelTable":
         """The table with a sample in each row, if its header holds the data's sample ids."""
-        ids = data.header + data.column(0) if isinstance(data, Table) else data.samples
+        ids = data.header + data.column(0) if isinstance(data, DataTable) else data.samples
         known = set(map(str.casefold, ids))
         across = sum(cell.casefold() in known for cell in self.header[1:])
         down = sum(cell.casefold() in known for cell in set(self.ids) - set(self.header))

@@ -28,7 +28,7 @@ from benchsuite.data.readers.names import (
     picked_by,
 )
 from benchsuite.data.readers.options import ReadOptions
-from benchsuite.data.readers.tables import Table
+from benchsuite.data.readers.tables import DataTable
 
 _FEW = 30  # the most clinical columns that are looked for beside the genes
 _PATIENT_OR_BATCH = f"{names.PATIENT}|{names.BATCH}"
@@ -42,7 +42,7 @@ class Layout:
     """
 
     def __init__(
-        self, table: Table, labels: LabelSource, options: ReadOptions, genes: Sequence[str]
+        self, table: DataTable, labels: LabelSource, options: ReadOptions, genes: Sequence[str]
     ) -> None:
         self.table, self.labels, self.options, self.genes = table, labels, options, genes
         self.labelled = set(map(str.casefold, getattr(labels, "ids", ())))

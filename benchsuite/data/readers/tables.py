@@ -119,7 +119,7 @@ def decimal_mark(columns: list[list[str]], usual: str) -> str | None:
 
 
 @dataclass
-class Table:
+class DataTable:
     """A header over rows, in which any cell can be had as a number or as it was written."""
 
     header: list[str]
@@ -181,7 +181,7 @@ def _span(positions: Any) -> Any:
     return positions if has_gaps else slice(positions[0], positions[-1] + 1)
 
 
-def grid_table(grid: Grid, header: list[str], start: int, decimal: str | None) -> Table:
+def grid_table(grid: Grid, header: list[str], start: int, decimal: str | None) -> DataTable:
     """Parse the grid's rows from `start` on."""
     body = grid.body(start, len(header))
     n_rows, width = shape = len(body.rows), len(header)
@@ -202,10 +202,10 @@ def grid_table(grid: Grid, header: list[str], start: int, decimal: str | None) -
             )
             block = rows, _span(np.flatnonzero(columns))
             values[block], is_text[block] = (array.reshape(height, -1) for array in parsed)
-    return Table(header, values, is_text, body.row, body.column, body.lines)
+    return DataTable(header, values, is_text, body.row, body.column, body.lines)
 
 
-def frame_table(frame: pd.DataFrame) -> Table:
+def frame_table(frame: pd.DataFrame) -> DataTable:
     """A DataFrame as a table, with its index first. Booleans are text, as they are in a file."""
     check_shape(*frame.shape)
     if frame.empty:
@@ -221,7 +221,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
     values[:, typed] = frame.iloc[:, typed].to_numpy(dtype=np.float64, na_value=np.nan)
     for position in np.flatnonzero(~typed).tolist():
         values[:, position], is_text[:, position] = parse_numbers(pa.array(column(position)), None)
-    return Table(header, values, is_text, lambda row: as_text(frame.iloc[row]), column)
+    return DataTable(header, values, is_text, lambda row: as_text(frame.iloc[row]), column)
 
 
 def find_header(grid: Grid, line: int | None, flag: str) -> tuple[list[str], int]:
@@ -236,7 +236,7 @@ def find_header(grid: Grid, line: int | None, flag: str) -> tuple[list[str], int
     return header, at
 
 
-def data_table(grid: Grid, options: ReadOptions, expected: Set[str]) -> Table:
+def data_table(grid: Grid, options: ReadOptions, expected: Set[str]) -> DataTable:
     """Find the header and parse the rows. `expected` has the ids that are known from elsewhere."""
     line, decimal = options.header_line, options.decimal
     header, at = find_header(grid, line, "--header-line")
