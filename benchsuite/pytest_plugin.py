@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
+    """Add the two options."""
     group = parser.getgroup("benchsuite")
     group.addoption(
         "--benchsuite-baseline",
@@ -32,6 +33,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 @pytest.hookimpl(tryfirst=True)  # before -k selects
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> None:
+    """Add a test for each result of each baseline."""
     for folder in session.config.getoption("benchsuite_baseline"):
         from benchsuite.core.errors import InputError
         from benchsuite.regression import cases
@@ -49,6 +51,8 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 
 
 class ResultItem(pytest.Item):
+    """A `Case` as a pytest test."""
+
     def __init__(self, *, case: "Case", **arguments: Any) -> None:
         super().__init__(**arguments)
         self.case = case

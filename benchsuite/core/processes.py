@@ -28,11 +28,11 @@ _Outcome = TypeVar("_Outcome")
 _MOST_PROCESSES = 8
 
 
-def start_method(runs_foreign_code: bool = True) -> str:
+def start_method(runs_outside_code: bool = True) -> str:
     """Choose between a fork and a spawn. Only outside code would use unknown threads."""
     if sys.platform != "linux" or _numba_has_threads():
         return "spawn"
-    if runs_foreign_code and _has_unknown_threads():
+    if runs_outside_code and _has_unknown_threads():
         # OpenBLAS retires its threads at a fork, so whatever outlives one belongs to another.
         with _no_fork_warning():
             child = os.fork()
@@ -154,7 +154,7 @@ def on_all_cores(
     from joblib import cpu_count
 
     n_forks = min(jobs or cpu_count(), _MOST_PROCESSES, len(tasks)) - 1
-    if n_forks < 1 or start_method(runs_foreign_code=False) != "fork":
+    if n_forks < 1 or start_method(runs_outside_code=False) != "fork":
         return [task() for task in tasks]
     n_taken = multiprocessing.get_context("fork").Value("i", 0)
 

@@ -22,10 +22,12 @@ class Progress:
         self._is_terminal = sys.stderr.isatty()
 
     def warn(self, text: str) -> None:
+        """Write a message, even if quiet. Control characters are spelt out."""
         start = _CLEAR_LINE if self._is_terminal else ""
         print(start + "\n".join(map(visible, text.split("\n"))), file=sys.stderr, flush=True)
 
     def say(self, text: str) -> None:
+        """Write a message, unless quiet."""
         if not self._quiet:
             self.warn(text)
 
@@ -38,11 +40,13 @@ class Progress:
             self.say(indent(fill(dataset.caveat, 96), "    "))
 
     def compiling(self) -> None:
+        """Explain, once, the pause while kernels are compiled."""
         if not self._has_compiled:
             self._has_compiled = True
             self.say("Compiling the algorithms' inner loops. Later runs take them from a cache.")
 
     def start(self, finished: int, total: int) -> None:
+        """Begin to count results, of which a resumed run has some already."""
         self._finished, self._total = finished, total
 
     def working(self, dataset: str, methods: list[str], share: float) -> None:

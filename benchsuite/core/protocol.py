@@ -40,6 +40,7 @@ class Protocol(Struct, kw_only=True, frozen=True):
 
     @property
     def seeds(self) -> tuple[int, ...]:
+        """The seed of each repeat."""
         return tuple(range(self.seed, self.seed + self.repeats))
 
     @property

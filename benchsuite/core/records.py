@@ -126,6 +126,7 @@ class DatasetInfo(Struct, kw_only=True, omit_defaults=True):
     citation: str
 
     def symbol(self, gene: int) -> str:
+        """Give a gene's symbol, or "" if it is unknown."""
         return self.symbols[gene] if self.symbols else ""
 
     def with_names_of(self, other: "DatasetInfo") -> "DatasetInfo":

@@ -11,7 +11,7 @@ from benchsuite.core.accuracy import best_guess_by_batch, largest_class_guess
 from benchsuite.core.arrays import Indices, Labels, Matrix, interleaved, z_scores
 from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.hooks import Evaluation, FoldFit
-from benchsuite.core.records import FoundBicluster, Heatmap, MethodResult, Repeat
+from benchsuite.core.records import Failure, FoundBicluster, Heatmap, MethodResult, Repeat
 from benchsuite.evaluation.cross_validate import Outcome, main_scores
 from benchsuite.evaluation.final_fit import FinalFit
 from benchsuite.evaluation.null_checks import luck_check
@@ -47,6 +47,11 @@ def guess_result(problem: Problem, method: Method) -> MethodResult:
     repeat = Repeat(seed=problem.protocol.seed, predicted=guess.tolist(), n_genes=[0] * len(truth))
     name = problem.dataset.name
     return MethodResult(dataset=name, method=method.name, kind=method.kind, repeats=[repeat])
+
+
+def failed_result(dataset: str, method: Method, failure: Failure) -> MethodResult:
+    """Make the result of a method that has no predictions, and says why."""
+    return MethodResult(dataset=dataset, method=method.name, kind=method.kind, failure=failure)
 
 
 def assemble_results(

@@ -137,6 +137,7 @@ class NearestProfile:
                 self._moved.append(controls(profile.genes))
 
     def predict(self, X: Matrix) -> Prediction:
+        """Give each sample the nearest class, on the method's genes and on each control's."""
         function = self._distance.plugin.function
         # functools.wraps copies the attribute onto a function that may compute something else.
         is_by_gene = hasattr(function, "by_gene") and not hasattr(function, "__wrapped__")

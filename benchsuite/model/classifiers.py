@@ -40,7 +40,8 @@ class Prediction(NamedTuple):
 class Rule(Protocol):
     """Labels preprocessed samples."""
 
-    def predict(self, X: Matrix) -> Prediction: ...
+    def predict(self, X: Matrix) -> Prediction:
+        """Label some samples, for the method and for each of its random controls."""
 
 
 @dataclass
@@ -161,6 +162,7 @@ class Classifier:
         return columns
 
     def predict(self, X: Matrix) -> Prediction:
+        """Label samples with the method's classifier, and with each control's."""
         n_samples = X.shape[-2]
         codes = np.empty((n_samples, len(self._estimators)), dtype=np.intp)
         scores = np.empty((n_samples, len(self._code_of)))

@@ -64,6 +64,7 @@ class Memberships:
     shares: Matrix  # of the training samples that each of the other biclusters holds
 
     def features(self, is_member: Matrix) -> Matrix:
+        """Standardise samples x biclusters of 1 and 0 by the training samples' shares."""
         spreads = np.sqrt(self.shares * (1 - self.shares))
         return np.asarray((is_member[..., self.varies] - self.shares) / spreads)
 

@@ -88,6 +88,7 @@ class Problem:
 
     @property
     def training_rows(self) -> Indices:
+        """The samples that can be trained on: all but any test set."""
         return np.arange(self.n_training)
 
     @property
@@ -96,6 +97,7 @@ class Problem:
         return np.arange(self.n_training if self.protocol.has_test_set else 0, len(self.codes))
 
     def batches(self, rows: Indices) -> Labels | None:
+        """Give some samples' batches, if the dataset has any."""
         return None if self.dataset.batches is None else self.dataset.batches[rows]
 
     def shuffled_codes(self, purpose: str, count: int = 1) -> Indices:

@@ -56,6 +56,7 @@ class Method:
 
     @property
     def calls(self) -> list[Call]:
+        """Every call of every setting."""
         return [call for setting in self.settings for call in setting.calls]
 
     @property

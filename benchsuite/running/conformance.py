@@ -40,6 +40,7 @@ _SUITES = {
 }
 _LEAST_AGREEMENT = 0.6  # random samples reach about 0.3
 _UNTOUCHED = "leaves its input alone"
+_SWAPPED = "Genes and samples look swapped. X is samples x genes: genes index its columns."
 _ADVICE = {
     "read-only": "X is read-only: work on X.copy().",
     "out of range": "Indices count from 0, and X is samples x genes.",
@@ -62,10 +63,8 @@ def check(
 
     def trial(X: Matrix, step: Callable[..., Any] = _fit) -> Done | Fault:
         dataset = Dataset(X, np.repeat(["a", "b"], len(X) // 2), scale="log")
-        job = Job(
-            {"trial": Problem.of(dataset, protocol, registry)}, {method.name: method}, timeout
-        )
-        with closing(Pool(job, 1)) as pool:
+        problems = {"trial": Problem.of(dataset, protocol, registry)}
+        with closing(Pool(Job(problems, {method.name: method}, timeout).work, 1)) as pool:
             pool.submit(0, Task("trial", (method.name,), step))
             return pool.wait()[1]
 
@@ -75,10 +74,7 @@ def check(
         if "read-only" in first.failure.message:
             yield _failed(_UNTOUCHED, first.failure)
         elif isinstance(swapped := trial(ordinary, _is_swapped), Done) and swapped.value:
-            advice = (
-                "Genes and samples look swapped. X is samples x genes: genes index its columns."
-            )
-            yield _failed("axes", first.failure, advice)
+            yield _failed("axes", first.failure, _SWAPPED)
         else:
             yield _failed("valid result", first.failure)
         return
@@ -87,12 +83,12 @@ def check(
     yield TrialResult("axes", True)
     wrote = isinstance(writing := trial(ordinary, _writes_to_input), Done) and writing.value
     advice = "It changed X, perhaps through an overwrite option of SciPy: pass X.copy() there."
-    yield TrialResult(_UNTOUCHED, not wrote, advice if wrote else "")
+    yield _judged(_UNTOUCHED, not wrote, advice)
 
     again = trial(ordinary, _fit_repeatedly)
     repeats = isinstance(again, Done) and again.value == [first.value] * 3
     advice = "Take a keyword-only argument `rng`, draw from it alone, and keep no state."
-    yield TrialResult("same seed, same result", repeats, "" if repeats else advice)
+    yield _judged("same seed, same result", repeats, advice)
 
     if protocol.features == "membership" and method.kind == "biclusterer":
         agreement = trial(_example(50, 500), _agreement_of_genes_and_samples)
@@ -101,9 +97,7 @@ def check(
             "In a cohort of two clear groups, no bicluster's genes tell its samples apart. The "
             "cohort scope places patients by the genes, so return just the samples that they mark."
         )
-        yield TrialResult(
-            "its genes mark its samples", not is_unmarked, advice if is_unmarked else ""
-        )
+        yield _judged("its genes mark its samples", not is_unmarked, advice)
 
     constant = ordinary.copy()
     constant[:, ::5], constant[:, 1::25] = 0.0, 3.0
@@ -111,13 +105,15 @@ def check(
         ("constant genes", constant, "Guard against dividing by a gene's zero variance."),
         ("classes of 2 samples", _example(2, 500), "Return [] if there are too few samples."),
     ):
-        result = trial(X)
-        yield (
-            _failed(name, result.failure, advice)
-            if isinstance(result, Fault)
-            else TrialResult(name, True)
-        )
+        if isinstance(reply := trial(X), Fault):
+            yield _failed(name, reply.failure, advice)
+        else:
+            yield TrialResult(name, True)
     yield _estimate(trial, protocol)
+
+
+def _judged(trial: str, passed: bool, advice: str) -> TrialResult:
+    return TrialResult(trial, passed, "" if passed else advice)
 
 
 def _failed(trial: str, failure: Failure, advice: str = "") -> TrialResult:
@@ -213,7 +209,5 @@ def _estimate(trial: Callable[..., Done | Fault], protocol: Protocol) -> TrialRe
     power = min(max(math.log(times[-1] / times[-2], 4), 0), 3)
     total = suite.calls * times[-1] * (suite.genes / n_genes) ** power
     amount = f"{total:.0f} s" if total < 120 else f"{total / 60:,.0f} min"
-    per_seed = is_random or protocol.folds
-    return TrialResult(
-        name, True, f"roughly {amount} on one core{', for each seed' if per_seed else ''}"
-    )
+    per_seed = ", for each seed" if is_random or protocol.folds else ""
+    return TrialResult(name, True, f"roughly {amount} on one core{per_seed}")

@@ -12,7 +12,7 @@ from benchsuite.core.progress import Progress
 from benchsuite.core.records import Failure, MethodResult, Run
 from benchsuite.core.watch import Watch
 from benchsuite.evaluation.null_checks import may_keep_state, trial_fits
-from benchsuite.evaluation.results import guess_result
+from benchsuite.evaluation.results import failed_result, guess_result
 from benchsuite.evaluation.splits import outer_splits
 from benchsuite.model.fold import Workspace
 from benchsuite.model.problem import Problem
@@ -61,10 +61,7 @@ def _results(
     options, problems = plan.options, {}
     for name, prepared in _prepared(plan, [name for name in pending if pending[name]]).items():
         if isinstance(prepared, Failure):
-            for method in pending[name]:
-                yield MethodResult(
-                    dataset=name, method=method.name, kind=method.kind, failure=prepared
-                )
+            yield from (failed_result(name, method, prepared) for method in pending[name])
         else:
             problems[name] = prepared
 
@@ -101,13 +98,11 @@ def _prepared(plan: Plan, names: Sequence[str]) -> dict[str, Problem | Failure]:
     prepared: dict[str, Problem | Failure] = {name: plan.problems[name] for name in names}
     job = Job(plan.problems, {}, plan.options.timeout)
     for task, reply in zip(tasks, _run_apart(job, tasks, plan.options), strict=True):
-        name = task.dataset
+        problem, chain = plan.problems[task.dataset], chains[task.dataset]
         if isinstance(reply, Fault):
-            prepared[name] = reply.failure
+            prepared[task.dataset] = reply.failure
         else:
-            prepared[name] = replace(
-                plan.problems[name], preprocessed=reply.value, chain=chains[name]
-            )
+            prepared[task.dataset] = replace(problem, preprocessed=reply.value, chain=chain)
     return prepared
 
 
@@ -145,4 +140,4 @@ def _local_executor(job: Job, options: Options) -> Executor:
     if options.jobs == 1 and not (options.timeout or options.isolate):
         return InProcess(job)
     largest = max((problem.X.nbytes for problem in job.problems.values()), default=0)
-    return Pool(job, options.jobs or default_jobs(largest))
+    return Pool(job.work, options.jobs or default_jobs(largest))

@@ -18,7 +18,7 @@ from benchsuite.evaluation.null_checks import (
     predict_thirds,
     trial_fits,
 )
-from benchsuite.evaluation.results import MethodWork, assemble_results
+from benchsuite.evaluation.results import MethodWork, assemble_results, failed_result
 from benchsuite.evaluation.splits import SeededSplit
 from benchsuite.model.fold import Workspace
 from benchsuite.model.plugin_calls import CacheEntries
@@ -78,13 +78,11 @@ class MethodGroup:
         # 2. Predict the folds, fit on all samples, and check against luck.
         *shares_of_splits, last_share = _shares(splits, most_tasks)
         has_thirds = any(needs_thirds(problem, method) for method in self.running.values())
+        draws = range(THIRDS_DRAWS if has_thirds else 0)
         values = yield [
             self._task(_cross_validate_then_fit_all, last_share, cached=cached),
             *(self._task(cross_validate, share, cached=cached) for share in shares_of_splits),
-            *(
-                self._task(predict_thirds, draw)
-                for draw in range(THIRDS_DRAWS if has_thirds else 0)
-            ),
+            *(self._task(predict_thirds, draw) for draw in draws),
         ]
         last_folds, fits, trials = values.pop(0)
         folds = [*values[: len(shares_of_splits)], last_folds]
@@ -117,9 +115,8 @@ class MethodGroup:
     def fail(self, name: str, failure: Failure) -> None:
         """End a method with a failure in place of its result."""
         if method := self.running.pop(name, None):
-            result = MethodResult(dataset=self.problem.dataset.name, method=name, kind=method.kind)
-            result.failure, result.seconds = failure, self.seconds[name]
-            self.finished.append(result)
+            self.finished.append(failed_result(self.problem.dataset.name, method, failure))
+            self.finished[-1].seconds = self.seconds[name]
 
     def _task(
         self, step: Callable[..., Any], *arguments: Any, cached: CacheEntries | None = None

@@ -29,7 +29,7 @@ _starting = threading.Lock()  # starting a process briefly changes state that th
 
 
 class Cluster:
-    """Runs tasks on a Dask scheduler, as a `Pool` does on local processes."""
+    """An `Executor` on a Dask scheduler."""
 
     def __init__(self, job: Job, address: str, progress: Progress) -> None:
         try:
@@ -40,7 +40,7 @@ class Cluster:
             raise InputError(f"Cannot reach a Dask scheduler at {address!r}: {error}") from None
         if not self._client.nthreads():
             progress.warn(f"Waiting for workers to join the scheduler at {address}.")
-        self._job, self._run = job.portable(), uuid.uuid4().hex
+        self._job, self._run = job, uuid.uuid4().hex
         self._shipped: dict[str, Any] = {}
         self._tickets: dict[Any, int] = {}
         self._ended: SimpleQueue[Any] = SimpleQueue()
@@ -87,7 +87,7 @@ def _supervise(run: str, pickled_job: bytes, pickled_task: bytes) -> Done | Faul
     if pool is None or dataset != task.dataset:
         if pool:
             pool.close()
-        pool = Pool(pickle.loads(pickled_job), 1, "forkserver")
+        pool = Pool(pickle.loads(pickled_job).work, 1, "forkserver")
         _pools[key] = task.dataset, pool
     with _starting:
         pool.submit(0, task)

@@ -8,7 +8,7 @@ import shutil
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass
+from functools import partial
 from itertools import dropwhile, takewhile
 from multiprocessing.connection import wait
 from pathlib import Path
@@ -22,9 +22,10 @@ from benchsuite.core.kernel import announce_compile, on_compile, preload
 from benchsuite.core.progress import Progress
 from benchsuite.core.records import Failure
 from benchsuite.core.watch import Watch, is_harness
-from benchsuite.workers.tasks import Done, Fault, pickled
-from benchsuite.workers.worker import COMPILING, LOG, SEPARATOR, Packed, Work, serve
+from benchsuite.workers.tasks import Done, Fault, Work, pickled
+from benchsuite.workers.worker import COMPILING, LOG, SEPARATOR, Packed, serve
 
+Stages = Callable[[Watch], Iterator[Any]]
 _kernels_in_use: list[bytes] = []
 _WORKER_FOOTPRINT = 4  # times the matrix
 
@@ -34,7 +35,7 @@ class Pool:
 
     def __init__(self, work: Work, size: int, start_method: str | None = None) -> None:
         self.size, self._timeout = size, work.timeout
-        self._start_method = start_method or processes.start_method(work.runs_foreign_code)
+        self._start_method = start_method or processes.start_method(work.runs_outside_code)
         self._work = work if self._start_method == "fork" else Packed(work)
         self._limits = ExitStack()
         if self._work is work:
@@ -89,7 +90,7 @@ class Pool:
 
 @contextmanager
 def supervised(
-    stages: Callable[[Watch], Iterator[Any]], timeout: float | None, progress: Progress
+    stages: Stages, timeout: float | None, progress: Progress
 ) -> Iterator[Callable[[], Any]]:
     """Run a generator in a worker, and give a function that fetches its next value.
 
@@ -98,7 +99,7 @@ def supervised(
     `InputError` that names the plugin.
     """
     try:
-        pool = Pool(_Stages(stages, timeout), 1)
+        pool = Pool(Work(partial(_begin_stages, stages), timeout, runs_outside_code=True), 1)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The method cannot be sent to a worker: {error}") from error
 
@@ -118,29 +119,19 @@ def supervised(
         yield fetch
 
 
-@dataclass(frozen=True)
-class _Stages:
-    """The work of `supervised`. Each task asks for the generator's next value."""
+def _begin_stages(stages: Stages, watch: Watch) -> Callable[[Any], Done | Fault]:
+    """Make the function that replies to each task with a generator's next value."""
+    values = stages(watch)
 
-    stages: Callable[[Watch], Iterator[Any]]
-    timeout: float | None
-    runs_foreign_code = True
+    def reply(_: object) -> Done | Fault:
+        try:
+            return Done(pickled(next(values, None)), {})
+        except InputError as error:
+            return Done(pickled(error), {})
+        except (Exception, SystemExit) as error:
+            return Fault("", watch.failure(error))
 
-    def portable(self) -> "_Stages":
-        return self
-
-    def begin(self, watch: Watch) -> Callable[[Any], Done | Fault]:
-        values = self.stages(watch)
-
-        def execute(_: object) -> Done | Fault:
-            try:
-                return Done(pickled(next(values, None)), {})
-            except InputError as error:
-                return Done(pickled(error), {})
-            except (Exception, SystemExit) as error:
-                return Fault("", watch.failure(error))
-
-        return execute
+    return reply
 
 
 class _Worker:

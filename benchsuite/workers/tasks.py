@@ -4,7 +4,8 @@ import io
 import marshal
 import pickle
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import partial
 from types import CodeType
 from typing import Any, NamedTuple, Protocol, cast
 
@@ -16,49 +17,6 @@ from benchsuite.model.fold import Workspace
 from benchsuite.model.plugin_calls import CacheEntries, are_built_in
 from benchsuite.model.problem import Problem
 from benchsuite.registry.methods import Method
-
-
-@dataclass(frozen=True)
-class Job:
-    """What every worker is given once, so that tasks need only name things."""
-
-    problems: Mapping[str, Problem]
-    methods: Mapping[str, Method | bytes | Exception]
-    timeout: float | None = None
-
-    @property
-    def runs_foreign_code(self) -> bool:
-        """Whether any plugin comes from outside benchsuite."""
-        methods = [method for method in self.methods.values() if isinstance(method, Method)]
-        calls = [call for method in methods for call in method.calls]
-        calls += [call for p in self.problems.values() for call in (*p.chain.calls, *p.measures)]
-        return not are_built_in(calls)
-
-    def begin(self, watch: Watch) -> Callable[["Task"], "Done | Fault"]:
-        """Give the function that answers a worker's tasks."""
-        return TaskRunner(self, watch).execute
-
-    def portable(self) -> "Job":
-        """Pickle each method apart, so that one which cannot travel fails alone."""
-        methods = dict(self.methods)
-        for name, method in methods.items():
-            if isinstance(method, Method):
-                try:
-                    methods[name] = pickled(method)
-                except Exception as error:
-                    methods[name] = RuntimeError(f"it cannot be sent to a worker: {error}")
-        return replace(self, methods=methods)
-
-
-@dataclass(frozen=True)
-class Task:
-    """A call of `step(workspace, methods, *arguments)`, on a dataset and methods of the job."""
-
-    dataset: str
-    methods: tuple[str, ...]
-    step: Callable[..., Any]
-    arguments: tuple[Any, ...] = ()
-    cached: CacheEntries | None = None  # biclusters that other tasks found
 
 
 class Done(NamedTuple):
@@ -75,6 +33,52 @@ class Fault(NamedTuple):
     failure: Failure
 
 
+class Work(NamedTuple):
+    """What a worker is given once. There, `begin` makes the function that replies to each task."""
+
+    begin: Callable[[Watch], Callable[[Any], Done | Fault]]
+    timeout: float | None
+    runs_outside_code: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    """A run's problems and methods, which each worker has, so that tasks need only name them."""
+
+    problems: Mapping[str, Problem]
+    methods: Mapping[str, Method | bytes | Exception]
+    timeout: float | None = None
+
+    @property
+    def work(self) -> Work:
+        """What a worker needs to run this job's tasks."""
+        calls = [call for m in self.methods.values() if isinstance(m, Method) for call in m.calls]
+        calls += [call for p in self.problems.values() for call in (*p.chain.calls, *p.measures)]
+        return Work(partial(TaskRunner, self), self.timeout, not are_built_in(calls))
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Pickle each method apart, so that one which cannot travel fails alone."""
+        methods = dict(self.methods)
+        for name, method in methods.items():
+            if isinstance(method, Method):
+                try:
+                    methods[name] = pickled(method)
+                except Exception as error:
+                    methods[name] = RuntimeError(f"it cannot be sent to a worker: {error}")
+        return vars(self) | {"methods": methods}
+
+
+@dataclass(frozen=True)
+class Task:
+    """A call of `step(workspace, methods, *arguments)`, on a dataset and methods of the job."""
+
+    dataset: str
+    methods: tuple[str, ...]
+    step: Callable[..., Any]
+    arguments: tuple[Any, ...] = ()
+    cached: CacheEntries | None = None  # biclusters that other tasks found
+
+
 class TaskRunner:
     """Runs a job's tasks in turn. It keeps the last dataset's workspace for the next task."""
 
@@ -82,7 +86,7 @@ class TaskRunner:
         self._job, self._methods, self._watch = job, dict(job.methods), watch
         self._workspace: Workspace | None = None
 
-    def execute(self, task: Task) -> Done | Fault:
+    def __call__(self, task: Task) -> Done | Fault:
         """Run a task, and turn any error into a fault."""
         watch = self._watch
         watch.reset()
@@ -109,20 +113,24 @@ class TaskRunner:
 
 
 class Executor(Protocol):
-    """Runs up to `size` tasks at a time."""
+    """Runs tasks: on local workers, on Dask, or in this process."""
 
     @property
-    def size(self) -> int: ...
+    def size(self) -> int:
+        """How many tasks can be under way at a time."""
 
-    def submit(self, ticket: int, task: Task) -> None: ...
+    def submit(self, ticket: int, task: Task) -> None:
+        """Start a task, under a number by which its reply is known."""
 
-    def wait(self) -> tuple[int, Done | Fault]: ...
+    def wait(self) -> tuple[int, Done | Fault]:
+        """Wait for any task to end, and give its ticket and its reply."""
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        """End all that was started."""
 
 
 class InProcess:
-    """Runs tasks in this process, with no isolation: for debuggers, and for tests."""
+    """An `Executor` in this process, with no isolation: for debuggers, and for tests."""
 
     size = 1
 
@@ -137,7 +145,7 @@ class InProcess:
 
     def wait(self) -> tuple[int, Done | Fault]:
         ticket, task = self._pending
-        return ticket, self._runner.execute(task)
+        return ticket, self._runner(task)
 
     def close(self) -> None:
         self._limits.restore_original_limits()

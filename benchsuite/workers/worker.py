@@ -13,17 +13,17 @@ import threading
 import time
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from multiprocessing.connection import Connection
 from pathlib import Path
-from typing import IO, Any, Protocol
+from typing import IO, Any
 
 from threadpoolctl import threadpool_limits
 
 from benchsuite.core.kernel import newly_loaded, on_compile
 from benchsuite.core.watch import Watch
-from benchsuite.workers.tasks import Done, Fault, pickled
+from benchsuite.workers.tasks import Work, pickled
 
 LOG = "faults.log"
 COMPILING = "compiling"  # a message that can come before a task's reply
@@ -34,31 +34,18 @@ _THREAD_LIMITS = (
 )
 
 
-class Work(Protocol):
-    """What a worker is given once. It then answers tasks."""
-
-    @property
-    def timeout(self) -> float | None: ...
-
-    @property
-    def runs_foreign_code(self) -> bool: ...
-
-    def portable(self) -> "Work": ...
-
-    def begin(self, watch: Watch) -> Callable[[Any], Done | Fault]: ...
-
-
 class Packed:
     """Work for processes that are not forked, with its arrays in memory that they all share."""
 
     def __init__(self, work: Work) -> None:
         buffers: list[pickle.PickleBuffer] = []
-        self._pickled = pickled(work.portable(), protocol=5, buffer_callback=buffers.append)
+        self._pickled = pickled(work, protocol=5, buffer_callback=buffers.append)
         self._shared = [multiprocessing.RawArray(ctypes.c_char, len(b.raw())) for b in buffers]
         for shared, buffer in zip(self._shared, buffers, strict=True):
             memoryview(shared).cast("B")[:] = buffer.raw()
 
     def unpack(self) -> Work:
+        """Make the work again, in the worker, without copying its arrays."""
         work: Work = pickle.loads(self._pickled, buffers=self._shared)
         return work
 
@@ -136,7 +123,7 @@ def serve(work: Work | Packed, connection: Connection, activity: Any, scratch: P
         if isinstance(work, Packed):
             work = work.unpack()
             threadpool_limits(1)
-        elif work.runs_foreign_code:
+        elif work.runs_outside_code:
             _limit_loaded_numba()
         clock = Clock(work.timeout, log) if work.timeout else None
         execute = work.begin(_WorkerWatch(activity, clock))

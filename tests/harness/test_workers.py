@@ -65,7 +65,7 @@ def test_workers_are_forked_until_a_library_has_threads_and_then_do_not_hang(tmp
             results = benchsuite.run("data.csv", report, labels="class", jobs=2)
             print(results.failed[0].failure.message.split()[-1])
             library.call()
-        print(start_method(runs_foreign_code=False))
+        print(start_method(runs_outside_code=False))
     """
     assert python(tmp_path, script) == ["forked", "spawned", "fork"]
 
