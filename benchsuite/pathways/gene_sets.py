@@ -5,8 +5,6 @@ import json
 import re
 from collections.abc import Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
 from itertools import chain
 from math import ceil
 from os import PathLike
@@ -26,7 +24,7 @@ from benchsuite.registry.registry import Registry
 
 SymbolTable = Mapping[str, str]
 
-_FEWEST_MATCHES = 10
+_FEWEST_MATCHES = 10  # or 5% of the smaller side, if that is more
 # A table that knows a smaller share of the ids is for another kind, and matches by coincidence.
 _LEAST_KNOWN = 0.2
 _PROBED = 300  # ids, to rule a table out without looking up every gene
@@ -48,39 +46,30 @@ class UnmappedGenes(InputError):
 
 
 class GeneSets(NamedTuple):
+    """Gene sets as they were read, with the genes of each by its name."""
+
     title: str
     members: dict[str, list[str]]
     descriptions: Sequence[str] = ()  # those that could be a gene
 
 
-@dataclass(frozen=True)
 class _Match:
     """A common name for each of the dataset's genes, and for each id in the sets."""
 
-    of_genes: list[str]
-    of_members: Mapping[str, str]
-    how: str
-
-    @classmethod
-    def by_name(cls, genes: Sequence[str], members: Mapping[str, str], how: str) -> "_Match":
-        """Match the names in any case, since some write C1orf54 as C1ORF54."""
-        upper = {member: name.upper() for member, name in members.items()}
-        known = set(upper.values())
-        return cls([_known_name(gene.upper(), known) for gene in genes], upper, how)
-
-    @cached_property
-    def n_shared(self) -> int:
-        return len(set(self.of_genes) & set(self.of_members.values()))
-
-    @property
-    def n_needed(self) -> int:
-        """5% of the smaller side, and at least 10."""
-        smaller = min(len(set(self.of_genes)), len(self.of_members))
-        return max(_FEWEST_MATCHES, ceil(smaller / 20))
+    def __init__(self, genes: Sequence[str], members: Mapping[str, str], how: str) -> None:
+        self.how = how
+        # Case does not count, since some write C1orf54 as C1ORF54.
+        self.of_members = {member: name.upper() for member, name in members.items()}
+        in_sets = set(self.of_members.values())
+        self.of_genes = [_known_name(gene.upper(), in_sets) for gene in genes]
+        in_dataset = set(self.of_genes)
+        self.n_in_sets, self.n_in_dataset = len(in_sets), len(in_dataset)
+        self.n_shared = len(in_sets & in_dataset)
+        self.n_needed = max(_FEWEST_MATCHES, ceil(min(len(in_dataset), len(members)) / 20))
 
 
 def _known_name(gene: str, known: Container[str]) -> str:
-    """The gene's bare id, or if only that is known, another of the ids in its cell."""
+    """Return the gene's bare id, or if only that is known, another of the ids in its cell."""
     bare = bare_id(gene)
     if bare in known or not _SEPARATOR.search(gene):
         return bare
@@ -88,7 +77,7 @@ def _known_name(gene: str, known: Container[str]) -> str:
 
 
 def load_pathways(registry: Registry, source: str | PathLike[str], dataset: Dataset) -> Pathways:
-    """The gene sets of a GMT file or a registered name, matched to the dataset's genes.
+    """Load the gene sets of a GMT file or a registered name, matched to the dataset's genes.
 
     Raises `UnmappedGenes` if too few match.
     """
@@ -100,9 +89,9 @@ def load_pathways(registry: Registry, source: str | PathLike[str], dataset: Data
         ids = [f"row {number}" for number in ids]
 
     tables: dict[str, SymbolTable] = {}
-    match = _Match.by_name(ids, members, "by id")
+    match = _Match(ids, members, "by id")
     if any(symbols):
-        by_symbol = _Match.by_name(_symbols_or_ids(symbols, ids), members, "by symbol")
+        by_symbol = _Match(_symbols_or_ids(symbols, ids), members, "by symbol")
         match = by_symbol if by_symbol.n_shared > match.n_shared else match
     if match.n_shared >= match.n_needed:
         known = known_symbols(registry, dataset)
@@ -124,8 +113,8 @@ def load_pathways(registry: Registry, source: str | PathLike[str], dataset: Data
         )
     note = (
         f"{sets.title}: {len(sets.members):,} gene sets. {match.n_shared:,} of their "
-        f"{len(set(match.of_members.values())):,} genes are among the "
-        f"{len(set(match.of_genes)):,} distinct genes of {dataset.name}, mapped {match.how}."
+        f"{match.n_in_sets:,} genes are among the "
+        f"{match.n_in_dataset:,} distinct genes of {dataset.name}, mapped {match.how}."
     )
     renamed = {name: [match.of_members[g] for g in genes] for name, genes in sets.members.items()}
     content = {name: sorted(genes) for name, genes in sets.members.items()}
@@ -139,13 +128,13 @@ def _translated(
     members: Mapping[str, str],
     tables: Mapping[str, SymbolTable],
 ) -> tuple[_Match, list[str]]:
-    """The match once both sides are symbols, and the symbols of the dataset's genes."""
+    """Match again with both sides as symbols, and return the symbols of the dataset's genes too."""
     of_genes, gene_kinds = _translation(ids, tables)
     of_members, member_kinds = _translation(list(members.values()), tables)
     symbols = _symbols_or_ids(of_genes, symbols)
     members = dict(zip(members, _symbols_or_ids(of_members, list(members.values())), strict=True))
     how = f"by symbol, after translating {' and '.join(sorted({*gene_kinds, *member_kinds}))} ids"
-    return _Match.by_name(_symbols_or_ids(symbols, ids), members, how), symbols
+    return _Match(_symbols_or_ids(symbols, ids), members, how), symbols
 
 
 def _symbols_or_ids(symbols: Sequence[str], ids: Sequence[str]) -> list[str]:
@@ -192,11 +181,13 @@ def _read(registry: Registry, source: str | PathLike[str]) -> GeneSets:
 
 def read_gmt(path: Path) -> GeneSets:
     """Read a GMT file: on each line a set's name, a description and its genes, after tabs."""
-    from benchsuite.data.readers.files import read_lines
+    from benchsuite.data.readers.files import naming_file, read_lines
 
+    with naming_file(path.name):
+        lines = read_lines(path)
     sets: dict[tuple[str, frozenset[str]], list[str]] = {}  # a line that is repeated counts once
     descriptions = []
-    for number, line in enumerate(read_lines(path), 1):
+    for number, line in enumerate(lines, 1):
         where = f"{path.name}, line {number}"
         cells = [cell.strip() for cell in line.split("\t")]
         if '"' in line:
@@ -220,7 +211,7 @@ def read_gmt(path: Path) -> GeneSets:
 
 
 def _unquoted(cell: str) -> str:
-    """GMT has no quoting, but a spreadsheet puts quotes around a name that holds a comma."""
+    """Remove the quotes that a spreadsheet puts around a name with a comma. GMT has none."""
     if len(cell) > 1 and cell[0] == cell[-1] == '"':
         return cell[1:-1].replace('""', '"').strip()
     return cell
@@ -230,13 +221,13 @@ def _unquoted(cell: str) -> str:
 
 
 def bare_id(gene: str) -> str:
-    """The id without a version or a second id."""
+    """Strip an id of its version, or of a second id."""
     match = None if gene.isalnum() else _DECORATED.fullmatch(gene)
     return match[match.lastindex or 0] if match else gene
 
 
 def symbols_of(registry: Registry, dataset: Dataset | TrainingGenes) -> Labels:
-    """Each gene's symbol: the dataset's own, or else its id translated, or else its bare id.
+    """Name each gene by the dataset's own symbol, or else its id translated, or else its bare id.
 
     The tables are downloaded if need be, unless the ids are plainly symbols already.
     """
@@ -251,7 +242,7 @@ def symbols_of(registry: Registry, dataset: Dataset | TrainingGenes) -> Labels:
 
 
 def known_symbols(registry: Registry, dataset: Dataset) -> Labels | None:
-    """Each gene's symbol or "", if the dataset or a table that needs no download has any.
+    """Give each gene its symbol or "", if the dataset or a table that needs no download has any.
 
     A table can be asked only if its function takes `download`, which is then False.
     """
@@ -275,7 +266,7 @@ def known_symbols(registry: Registry, dataset: Dataset) -> Labels | None:
 def _translation(
     ids: Sequence[str], tables: Mapping[str, SymbolTable]
 ) -> tuple[list[str], list[str]]:
-    """Each id's symbol or "", and the names of the tables that gave them."""
+    """Look up each id's symbol or "", and name the tables that gave them."""
     ids = [bare_id(gene) for gene in ids]
     symbols: dict[str, str] = {}
     used, distinct = [], set(ids)
@@ -288,7 +279,7 @@ def _translation(
 
 
 def _are_row_numbers(ids: Sequence[str]) -> bool:
-    """Whether the genes are numbered 1, 2, 3..., which would pass for Entrez ids."""
+    """Tell whether the genes are numbered 1, 2, 3..., which would pass for Entrez ids."""
     if not all(bare_id(gene).isdecimal() for gene in ids):
         return False
     numbers = sorted(int(bare_id(gene)) for gene in ids)
@@ -296,7 +287,7 @@ def _are_row_numbers(ids: Sequence[str]) -> bool:
 
 
 def _load_tables(registry: Registry) -> dict[str, SymbolTable]:
-    """Every registered table, downloaded if need be."""
+    """Load every registered table, and download it if need be."""
     return {name: _call_for_mapping(p) for name, p in registry.named("gene symbols").items()}
 
 

@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from itertools import pairwise, takewhile
+from itertools import compress, pairwise, takewhile
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -56,9 +56,9 @@ def read_dataset(
         if isinstance(measured, DataTable):
             measured = Layout(measured, labels, options, genes).measurements(needs_labels)
         if skips_labels:
-            is_ignored = picked_by(options.ignore, measured.samples)
-            measured.leave_out(is_ignored, _totals(measured, options))
-            _blank_missing_words(measured, options)
+            is_total = are_like(names.COUNTER_SUMMARY, measured.genes, excepting=options.keep)
+            measured.leave_out(picked_by(options.ignore, measured.samples), is_total)
+            measured.fields = _blanked(names.MISSING_FIELD, measured.fields, options)
             _tidy_fields(measured, options, ids=options.named_fields)
             described: dict[str, Any] = {"y": [UNLABELLED] * len(measured.samples)}
         else:
@@ -95,7 +95,6 @@ def _add_labels(
             if not picked_by([pattern], known).any():
                 raise unknown(flag, pattern, known[:5000])
     if isinstance(labels, LabelTable):
-        measured.check_sample_ids()
         labels.join(measured, options, needs_labels)
     elif isinstance(labels, OrderedLabels):
         if labels.is_bare_list and measured.has_sample_ids:
@@ -115,31 +114,23 @@ def _describe_samples(
     measured: Measurements, options: ReadOptions, needs_labels: bool
 ) -> dict[str, Any]:
     """Leave out what is not to be scored, and take the classes, patients and batches."""
-    label, given = measured.label_field, {"groups": options.groups, "batch": options.batch}
-    group, batch = (
-        None if value is None or str(value) == OFF else measured.field(value, option)
-        for option, value in given.items()
-    )
-    group = measured.group_field if options.groups is None else group
+    label, group, batch = measured.label_field, measured.group_field, None
+    if options.groups is not None:
+        group = None if str(options.groups) == OFF else measured.field(options.groups, "groups")
+    if options.batch is not None and str(options.batch) != OFF:
+        batch = measured.field(options.batch, "batch")
     columns = measured.fields.columns
     is_kept = columns.isin([label, group, batch]) | ~picked_by(options.ignore, columns)
-    measured.fields = measured.fields.loc[:, is_kept]
-    _blank_missing_words(measured, options)
-    is_dropped = picked_by(options.ignore, measured.samples)
-    is_summary = are_like(names.NOT_A_SAMPLE, measured.samples)
-    if label:
-        is_summary &= (measured.fields[label] == "").to_numpy()
-    is_dropped |= is_summary & ~picked_by(options.keep, measured.samples)
-    if needs_labels or (options.drop_unmatched and label):
-        is_dropped |= _unlabelled(measured, is_dropped, options)
-    is_no_gene = picked_by(options.ignore, measured.genes) | _totals(measured, options)
-    measured.leave_out(is_dropped, is_no_gene)
+    measured.fields = _blanked(names.MISSING_FIELD, measured.fields.loc[:, is_kept], options)
+    is_total = are_like(names.COUNTER_SUMMARY, measured.genes, excepting=options.keep)
+    is_no_gene = is_total | picked_by(options.ignore, measured.genes)
+    measured.leave_out(_unwanted_samples(measured, options, needs_labels), is_no_gene)
 
     fields = measured.fields
     if label:
         fields[label] = _checked_spelling(fields[label].tolist(), options)
     if group and group != label:
-        fields[group] = _known_patients(fields[group].tolist(), options)
+        fields[group] = _blanked(names.NO_PATIENT, fields[group], options)
     # Classes that are to be predicted stay text. A cohort's only column may well be a measure.
     ids = [name for name in (group, batch, label if needs_labels else None) if name]
     remarks = _tidy_fields(measured, options, ids)
@@ -155,30 +146,39 @@ def _describe_samples(
             "batches (--batch none turns this off)."
         )
     measured.left_out = [name for name in measured.left_out if name not in (label, group, batch)]
+    patients = _patients(measured, group) if group else None
     used = {group, batch, label if needs_labels else None} - {None}
     measured.fields = fields.drop(columns=list(used))
     return {
         "y": [cell or UNLABELLED for cell in labels],
-        "groups": _patients(measured, fields[group].tolist()) if group else None,
+        "groups": patients,
         "batches": [cell or "unknown" for cell in fields[batch]] if batch else None,
     }
 
 
-def _unlabelled(measured: Measurements, is_ignored: Mask, options: ReadOptions) -> Mask:
-    """The samples that have no label, which are an error unless they may be dropped."""
-    is_blank: Mask = (measured.fields[measured.label_field] == "").to_numpy()
+def _unwanted_samples(measured: Measurements, options: ReadOptions, needs_labels: bool) -> Mask:
+    """Mark the samples to leave out. One with no label is an error, unless it may be dropped."""
+    samples, label = measured.samples, measured.label_field
+    is_ignored = picked_by(options.ignore, samples)
+    is_summary = are_like(names.NOT_A_SAMPLE, samples, excepting=options.keep)
+    if not label:
+        return is_ignored | is_summary
+    is_blank: Mask = (measured.fields[label] == "").to_numpy()
+    is_unwanted = is_ignored | (is_summary & is_blank)
+    if not needs_labels and not options.drop_unmatched:
+        return is_unwanted
     if is_blank.all():
         raise InputError("no sample has a label. Check what --labels names.")
-    if (absent := measured.samples[is_blank & ~is_ignored]).size and not options.drop_unmatched:
+    if (absent := samples[is_blank & ~is_unwanted]).size and not options.drop_unmatched:
         raise InputError(
             f"these samples have no label: {listing(absent)}. Label them, or leave them out with "
             "--drop-unmatched. If a word such as NA is a class here, say so with --keep NA."
         )
-    return is_blank
+    return is_unwanted | is_blank
 
 
 def _find_patients(measured: Measurements) -> str | None:
-    """The field of patients, if some have several samples. TCGA's barcodes can supply it."""
+    """Find the field of patients, if some have several samples. TCGA's barcodes can supply it."""
     field = measured.repeating_field(names.PATIENT)
     source = f"The column {listing([field])}"
     barcodes = measured.samples.str.extract(f"^({names.A_TCGA_PATIENT})", expand=False)
@@ -186,7 +186,7 @@ def _find_patients(measured: Measurements) -> str | None:
         field, source = "TCGA patient", "The TCGA barcode"
         measured.fields[field] = barcodes.fillna("").str.replace(".", "-").tolist()
     if field:
-        n_patients = len(set(_patients(measured, measured.fields[field].tolist())))
+        n_patients = len(set(_patients(measured, field)))
         measured.notes.append(
             f"{source} puts the samples in {n_patients:,} groups, and each group is held out "
             "together (--groups none turns this off)."
@@ -194,25 +194,20 @@ def _find_patients(measured: Measurements) -> str | None:
     return field
 
 
-def _patients(measured: Measurements, cells: list[str]) -> list[str]:
-    """Each sample's patient. A sample that has none is its own."""
-    return [cell or f"sample {name}" for cell, name in zip(cells, measured.samples, strict=True)]
+def _patients(measured: Measurements, field: str) -> list[str]:
+    """List each sample's patient. A sample that has none is its own."""
+    cells = zip(measured.fields[field], measured.samples, strict=True)
+    return [patient or f"sample {name}" for patient, name in cells]
 
 
 # The columns that describe the samples.
 
 
-def _blank_missing_words(measured: Measurements, options: ReadOptions) -> None:
-    fields = measured.fields
-    words = np.array(list(set(fields.to_numpy().ravel())), dtype=object)
-    missing = words[are_like(names.MISSING_FIELD, words) & ~picked_by(options.keep, words)]
-    measured.fields = fields.mask(fields.isin(missing), "")
-
-
-def _known_patients(cells: list[str], options: ReadOptions) -> list[str]:
-    """The cells without the words, such as `unknown`, that stand for no patient."""
-    is_nobody = are_like(names.NO_PATIENT, cells) & ~picked_by(options.keep, cells)
-    return ["" if nobody else cell for cell, nobody in zip(cells, is_nobody, strict=True)]
+def _blanked(pattern: str, cells: Any, options: ReadOptions) -> Any:
+    """Empty the cells of a DataFrame or Series that match a pattern, unless `--keep` picks them."""
+    words = list(set(cells.to_numpy().ravel()))
+    blanks = compress(words, are_like(pattern, words, excepting=options.keep))
+    return cells.mask(cells.isin(list(blanks)), "")
 
 
 def _tidy_fields(measured: Measurements, options: ReadOptions, ids: Sequence[str]) -> list[str]:
@@ -226,12 +221,12 @@ def _tidy_fields(measured: Measurements, options: ReadOptions, ids: Sequence[str
         cells = fields[name].tolist()
         if name != measured.label_field:
             if is_like(names.PATIENT, name):
-                cells = _known_patients(cells, options)
+                cells = _blanked(names.NO_PATIENT, fields[name], options).tolist()
             if options.label_case != "keep" and not _are_genotypes(cells):
                 cells, alike = _commonest_spelling(cells)
                 if alike:
                     remarks.append(f"In {listing([name])}, spellings are merged: {listing(alike)}.")
-        if name not in ids and not is_like(f"{names.PATIENT}|{names.BATCH}", name):
+        if name not in ids and not is_like(names.PATIENT_OR_BATCH, name):
             cells = _with_plain_numbers(name, cells, decimal, remarks)
         fields[name] = cells
     if empty := [name for name in fields if not any(fields[name])]:
@@ -242,18 +237,15 @@ def _tidy_fields(measured: Measurements, options: ReadOptions, ids: Sequence[str
 def _with_plain_numbers(
     name: str, cells: list[str], decimal: str | None, remarks: list[str]
 ) -> list[str]:
-    """A column of numbers with each written as `float` reads it. Any other column is unchanged."""
+    """Write each number of a column as `float` reads it. Any other column is unchanged."""
     distinct = [cell for cell in dict.fromkeys(cells) if cell]
     numbers, doubtful = column_numbers(distinct, decimal)
     is_number = np.isfinite(numbers)
-    words = [cell for cell, known in zip(distinct, is_number, strict=True) if not known]
+    words = list(compress(distinct, ~is_number))
     if is_number.sum() <= min(len(words), _FEW_CODES):
         return cells
-    plain = {
-        cell: text
-        for cell, text, known in zip(distinct, as_text(numbers), is_number, strict=True)
-        if known and not _is_float(cell, float(text))  # 007 stays as it is
-    }
+    texts = compress(zip(distinct, as_text(numbers), strict=True), is_number)
+    plain = {cell: text for cell, text in texts if not _is_float(cell, float(text))}  # 007 stays
     if doubtful in plain:
         remarks.append(
             f"In {listing([name])}, {doubtful!r} is read as {plain[doubtful]}; --decimal overrules."
@@ -264,7 +256,7 @@ def _with_plain_numbers(
 
 
 def _is_float(cell: str, number: float) -> bool:
-    """Whether Python reads the cell as that number."""
+    """Tell whether Python reads the cell as that number."""
     try:
         return float(cell) == number
     except ValueError:
@@ -272,13 +264,13 @@ def _is_float(cell: str, number: float) -> bool:
 
 
 def _are_genotypes(cells: list[str]) -> bool:
-    """Whether case is all that the cells say, as in AA, Aa and aa."""
+    """Tell whether case is all that the cells say, as in AA, Aa and aa."""
     folded = {cell.casefold() for cell in cells if cell}
     return len(folded) == 1 and is_like(r"(\w)/?\1", folded.pop())
 
 
 def _commonest_spelling(cells: list[str]) -> tuple[list[str], list[str]]:
-    """The cells, each in its commonest spelling, and those that differ only by case or ending."""
+    """Give each cell its commonest spelling, and list those that differ only by case or ending."""
     counts, spellings = Counter(cells), defaultdict(list)
     for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
         spellings[_IDLE_ENDING.sub("", normalize("NFKC", cell).casefold())].append(cell)
@@ -288,7 +280,7 @@ def _commonest_spelling(cells: list[str]) -> tuple[list[str], list[str]]:
 
 
 def _checked_spelling(labels: list[str], options: ReadOptions) -> list[str]:
-    """The labels, with those that differ only by case treated as `--label-case` says."""
+    """Treat the labels that differ only by case as `--label-case` says."""
     labels = [normalize("NFC", label) for label in labels]
     merged, alike = _commonest_spelling(labels)
     if alike and options.label_case is None:
@@ -302,12 +294,6 @@ def _checked_spelling(labels: list[str], options: ReadOptions) -> list[str]:
 # The values, and the numbers among them that are no genes.
 
 
-def _totals(measured: Measurements, options: ReadOptions) -> Mask:
-    """Which genes are a read counter's totals."""
-    genes = measured.genes
-    return are_like(names.COUNTER_SUMMARY, genes) & ~picked_by(options.keep, genes)
-
-
 def _check_ids_and_values(measured: Measurements, labels: list[str]) -> None:
     X, samples = measured.X, measured.samples
     measured.check_sample_ids()
@@ -319,7 +305,7 @@ def _check_ids_and_values(measured: Measurements, labels: list[str]) -> None:
 
 
 def _known_scale(measured: Measurements) -> Scale | None:
-    """The scale, if the file shows which tool wrote its whole numbers."""
+    """Tell the scale, if the file shows which tool wrote its whole numbers."""
     sample, left_out = dense(measured.X[:1]), measured.left_out
     if (np.floor(sample) < sample).any():
         return None
@@ -351,13 +337,13 @@ def _check_genes(measured: Measurements, labels: list[str], options: ReadOptions
 
 
 def _whole_genes(X: Any) -> Indices:
-    """The genes whose values start with whole numbers."""
+    """Find the genes whose values start with whole numbers."""
     top = dense(X[:3])
     return np.flatnonzero((top == np.round(top)).all(axis=0))
 
 
 def _label_copies(X: Any, labels: list[str]) -> list[int]:
-    """The genes that have one whole number for each class."""
+    """Find the genes that have one whole number for each class."""
     n_samples, n_genes = X.shape
     order = np.argsort(labels)
     is_same_class = np.take(labels, order[1:]) == np.take(labels, order[:-1])
@@ -380,7 +366,7 @@ def _label_copies(X: Any, labels: list[str]) -> list[int]:
 
 
 def _codes(X: Matrix) -> list[int]:
-    """Genes that count the samples, a first one that rises, and integers beside fractions."""
+    """Find genes that count the samples, a first one that rises, and integers beside fractions."""
     n_samples, n_genes = X.shape
     if n_samples < _FEWEST_SAMPLES:
         return []
@@ -405,7 +391,7 @@ def _codes(X: Matrix) -> list[int]:
 
 
 def _whole_by_rounding(fractions: Matrix) -> float:
-    """The size from which every value is whole, as 1,000 is at four significant digits."""
+    """Find the size from which every value is whole, as 1,000 is at four significant digits."""
     exponents = defaultdict(set)  # by the number of significant digits
     for value in np.abs(fractions[:: len(fractions) // 1000 + 1]).tolist():
         mantissa, _, exponent = f"{value:.14e}".partition("e")

@@ -40,7 +40,7 @@ def naming_file(name: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise InputError(f"{name}: {str(error).removeprefix(f'{name}: ')}") from None
+        raise InputError(f"{name}: {error}") from None
 
 
 @contextmanager
@@ -74,13 +74,15 @@ def check_bytes(size: int, on_disk: int) -> None:
 
 
 def without_gz(path: Path) -> Path:
+    """Drop a final .gz, so that the suffix shows the format."""
     return path.with_suffix("") if path.suffix.lower() == ".gz" else path
 
 
 def read_bytes(path: Path) -> bytes:
-    """The file's content, unpacked if it is gzipped."""
+    """Read a file, and unpack it if it is gzipped."""
     with reading_as("a file"):
-        check_bytes(size := path.stat().st_size, size)
+        size = path.stat().st_size
+        check_bytes(size, on_disk=size)
         content = path.read_bytes()
     if not content.startswith(b"\x1f\x8b"):
         return content
@@ -100,16 +102,13 @@ def open_archive(content: bytes) -> ZipFile:
 
 
 def read_lines(path: Path, encoding: str | None = None) -> list[str]:
-    """A text file's lines. A byte-order mark, or else `encoding`, says how it is decoded."""
+    """Read a text file's lines. A byte-order mark, or else `encoding`, says how it is decoded."""
     encodings = [encoding] if encoding else ["utf-8", "windows-1252"]
-    with naming_file(path.name):
-        text = (
-            UnicodeDammit(read_bytes(path) or b"\n", user_encodings=encodings).unicode_markup or ""
-        )
-        # Not splitlines: a quoted cell may hold a lone carriage return.
-        lines = text.split("\n" if text.find("\n", 0, -1) >= 0 else "\r", MAX_LENGTH)
-        if len(lines) > MAX_LENGTH:
-            raise InputError(f"it is too large: the limit is {MAX_LENGTH:,} lines.")
+    text = UnicodeDammit(read_bytes(path) or b"\n", user_encodings=encodings).unicode_markup or ""
+    # Not splitlines: a quoted cell may hold a lone carriage return.
+    lines = text.split("\n" if text.find("\n", 0, -1) >= 0 else "\r", MAX_LENGTH)
+    if len(lines) > MAX_LENGTH:
+        raise InputError(f"it is too large: the limit is {MAX_LENGTH:,} lines.")
     del text
     return [line.rstrip("\r\n\x1a") for line in lines]
 
@@ -128,7 +127,7 @@ class Grid:
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[int, str]], delimiter: str = NUL) -> "Grid":
-        """The grid of those (line number, row) pairs that are not blank."""
+        """Make a grid of those (line number, row) pairs that are not blank."""
         blank = f" \t\xa0{delimiter}"
         if not (filled := {line: row for line, row in rows if row.lstrip(blank)}):
             raise InputError("it is empty.")
@@ -143,27 +142,32 @@ class Grid:
         check_shape(height, width)
         return width
 
+    def __iter__(self) -> Iterator[list[str]]:
+        return map(self.row, range(len(self.rows)))
+
     def row(self, row: int) -> list[str]:
+        """Split a row into its cells."""
         return self._text(self.rows[row].split(self.delimiter))
 
     def filled(self, row: int) -> list[str]:
-        """A row without the empty cells at its end."""
+        """Split a row into its cells, without the empty ones at its end."""
         return self._text(self.rows[row].rstrip(f" {self.delimiter}").split(self.delimiter))
 
     def column(self, column: int) -> list[str]:
+        """Take one cell from each row."""
         return self._text(row.split(self.delimiter, column + 1)[column] for row in self.rows)
 
     def _text(self, cells: Iterable[str]) -> list[str]:
         return [cell.replace(NUL, self.delimiter).strip() for cell in cells]
 
     def cells(self, rows: slice) -> pa.Array:
-        """The cells of some rows, row after row."""
+        """Split some rows into one array of cells, row after row."""
         cells = pc.split_pattern(pa.array(self.rows[rows]), self.delimiter).flatten()
         has_nul = any(NUL in row for row in self.rows[rows])
         return pc.replace_substring(cells, NUL, self.delimiter) if has_nul else cells
 
     def body(self, start: int, width: int) -> "Grid":
-        """The rows from `start` on, all of one width. A short line of text is never padded."""
+        """Take the rows from `start` on, all of one width. A short line of text is never padded."""
         check_shape(len(self.rows) - start, width)
         rows, delimiter = {}, self.delimiter
         for line, row in zip(self.lines[start:], self.rows[start:], strict=True):
@@ -201,7 +205,7 @@ def text_grid(lines: list[str], delimiter: str | None, first_line: int = 1) -> G
 
 
 def _unquoted_rows(lines: list[str], delimiter: str, first_line: int) -> Iterator[tuple[int, str]]:
-    """Each row's line number, and the row without its quotes.
+    """Yield each row's line number, and the row without its quotes.
 
     The csv module is slow, so it reads a line only up to its last quote.
     """
@@ -221,7 +225,7 @@ def _unquoted_rows(lines: list[str], delimiter: str, first_line: int) -> Iterato
 
 
 def _delimiter(lines: list[str], given: str | None) -> str:
-    """The character that splits the most lines alike. csv.Sniffer is misled by decimal commas.
+    """Find the character that splits the most lines alike. Decimal commas mislead csv.Sniffer.
 
     One --delimiter serves the data and the label file, so it is used only where it splits lines.
     """
@@ -242,7 +246,7 @@ def _delimiter(lines: list[str], given: str | None) -> str:
 
 
 def sheet_grid(content: bytes, title: str | None, flag: str) -> Grid:
-    """The named sheet or the only table, as text, because a sheet may store a number as either."""
+    """Read the named sheet or the only table as text, for a sheet may store a number as either."""
     with reading_as("an Excel workbook"), warnings.catch_warnings(action="ignore"):  # about styles
         import openpyxl
 
@@ -255,9 +259,8 @@ def sheet_grid(content: bytes, title: str | None, flag: str) -> Grid:
             if is_table and sheet.sheet_state == "visible":
                 tables.append(sheet)
         if title is not None:
-            tables = [
-                sheets[find_or_refuse(title, [sheet.title.strip() for sheet in sheets], flag)]
-            ]
+            all_titles = [sheet.title.strip() for sheet in sheets]
+            tables = [sheets[find_or_refuse(title, all_titles, flag)]]
         if len(tables) > 1:
             titles = listing(sheet.title for sheet in tables)
             raise InputError(f"it has the sheets {titles}. Choose with {flag} NAME.")
@@ -269,7 +272,7 @@ def sheet_grid(content: bytes, title: str | None, flag: str) -> Grid:
 
 
 def as_text(values: Iterable[Any]) -> list[str]:
-    """Typed values as a text file would show them: 1.0 as 1, and nothing where one is missing."""
+    """Write typed values as a text file would: 1.0 as 1, and nothing where one is missing."""
     return [_text(value) for value in values]
 
 

@@ -20,32 +20,12 @@ from scipy import sparse
 
 from benchsuite.core.errors import InputError, listing
 from benchsuite.core.processes import fork_safe_threads
-from benchsuite.data.readers.files import (
-    MAX_ID,
-    MAX_VALUES,
-    NUL,
-    Grid,
-    as_text,
-    check_shape,
-    naming_file,
-    open_archive,
-    read_bytes,
-    read_lines,
-    reading_as,
-    sheet_grid,
-    text_grid,
-    without_gz,
-)
+from benchsuite.data.readers import files, tables
+from benchsuite.data.readers.files import NUL, Grid, as_text, check_shape, read_bytes, reading_as
 from benchsuite.data.readers.labels import LabelSource, LabelTable, Measurements, OrderedLabels
 from benchsuite.data.readers.names import MAXQUANT_VALUES, find, find_or_refuse, picked_by
 from benchsuite.data.readers.options import ReadOptions
-from benchsuite.data.readers.tables import (
-    DataTable,
-    data_table,
-    find_header,
-    frame_table,
-    grid_table,
-)
+from benchsuite.data.readers.tables import DataTable, grid_table
 
 _WORKBOOKS = (".xlsx", ".xlsm")
 _PARQUET = (".parquet", ".pq")
@@ -60,14 +40,14 @@ _NUMERIC = ("numeric", "real", "integer")
 
 def read(source: Any, options: ReadOptions, expected: Set[str]) -> DataTable | Measurements:
     """Read a file or an object in memory. `expected` has the ids that are known from elsewhere."""
-    if hasattr(source, "obs") and not isinstance(source, pd.DataFrame):
-        return _read_anndata(source, options)
     if isinstance(source, pd.DataFrame):
-        return frame_table(source)
+        return tables.frame_table(source)
+    if hasattr(source, "obs"):
+        return _read_anndata(source, options)
     if not isinstance(source, Path):
         X = _as_matrix(source)
         return Measurements(X.T if options.samples_in == "columns" else X, [], [], {}, {})
-    suffix = without_gz(source).suffix.lower()
+    suffix = files.without_gz(source).suffix.lower()
     if suffix == ".h5ad":
         return _read_h5ad(source, options)
     if suffix == ".npz":
@@ -75,11 +55,11 @@ def read(source: Any, options: ReadOptions, expected: Set[str]) -> DataTable | M
     if suffix == ".mat":
         return _read_mat(read_bytes(source), options)
     if suffix in _PARQUET:
-        return frame_table(_parquet(source))
+        return tables.frame_table(_parquet(source))
     if suffix in _WORKBOOKS:
-        grid = sheet_grid(read_bytes(source), options.sheet, "--sheet")
-        return data_table(grid, options, expected)
-    lines = read_lines(source, options.encoding)
+        grid = files.sheet_grid(read_bytes(source), options.sheet, "--sheet")
+        return tables.data_table(grid, options, expected)
+    lines = files.read_lines(source, options.encoding)
     starts = map(_line_start, lines)
     top = next((start for start in starts if start and not re.match(r"%|#(?!1\.\d)", start)), "")
     if suffix == ".cls" or _is_cls(lines):
@@ -88,21 +68,23 @@ def read(source: Any, options: ReadOptions, expected: Set[str]) -> DataTable | M
         return _read_series_matrix(lines, options)
     if suffix == ".arff" or top.startswith("@relation"):
         return _read_arff(lines)
-    grid = text_grid(lines, options.delimiter)
+    grid = files.text_grid(lines, options.delimiter)
     del lines
     if suffix == ".gct" or re.match(r"#1\.\d\b", top):
         return _read_gct(grid, options)
     if suffix == ".res" or re.match(r"description\taccession\t[^\t]+\t\t", top):
         return _read_res(grid, options)
-    if top.startswith("protein ids\t") and not options.id_column and _maxquant_prefix(grid.row(0)):
-        return _read_maxquant(grid, options)
+    if top.startswith("protein ids\t") and not options.id_column:
+        for prefix in MAXQUANT_VALUES:
+            if any(name.startswith(prefix) for name in grid.row(0)):
+                return _read_maxquant(grid, prefix, options)
     if grid.width == 1:
         raise InputError("no tab, semicolon, comma, bar or space splits it. Give its --delimiter.")
-    return data_table(grid, options, expected)
+    return tables.data_table(grid, options, expected)
 
 
 def split_labels(data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
-    """Data in memory without its labels, and options that hold them."""
+    """Move the labels of data in memory into the options."""
     labels, is_frame = options.labels, isinstance(data, pd.DataFrame)
     if isinstance(data, tuple):
         if len(data) != 2 or labels is not None:
@@ -121,7 +103,7 @@ def read_labels(options: ReadOptions) -> LabelSource:
     labels = options.labels
     # Unlike Path.is_file, os.path.isfile is false for a column name that no file could have.
     if isinstance(labels, os.PathLike) or (isinstance(labels, str) and os.path.isfile(labels)):  # noqa: PTH113
-        with naming_file(Path(labels).name):
+        with files.naming_file(Path(labels).name):
             return _label_file(Path(labels), options)
     if isinstance(labels, str) and re.search(r"(?i)\.(csv|tsv|txt|cls|xlsx|parquet|gz)$", labels):
         raise InputError(f"There is no label file {labels!r}.")
@@ -132,36 +114,36 @@ def read_labels(options: ReadOptions) -> LabelSource:
         return _label_frame("the Series (its .to_numpy() would label by position)", frame)
     if isinstance(labels, pd.DataFrame):
         return _label_frame("labels", labels)
-    if (column := np.asarray(labels, dtype=object)).shape[1:] not in ((), (1,)) or not column.ndim:
+    column = np.asarray(labels, dtype=object)
+    if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
         raise InputError("labels must be a column name, a file, a Series or one label per sample.")
     return OrderedLabels(as_text(column.ravel()))
 
 
 def _label_file(path: Path, options: ReadOptions) -> LabelTable | OrderedLabels:
-    name, suffix, line = path.name, without_gz(path).suffix.lower(), options.label_header_line
+    name, suffix, line = path.name, files.without_gz(path).suffix.lower(), options.label_header_line
     if suffix in _PARQUET:
         return _label_frame(name, _parquet(path))
     if suffix in _WORKBOOKS:
-        grid = sheet_grid(read_bytes(path), options.label_sheet, "--label-sheet")
+        grid = files.sheet_grid(read_bytes(path), options.label_sheet, "--label-sheet")
     else:
-        lines = read_lines(path, options.encoding)
+        lines = files.read_lines(path, options.encoding)
         if suffix == ".cls" or _is_cls(lines):
             return OrderedLabels(_read_cls(lines, options))
         if _is_series_matrix(lines):
             fields = _geo_fields(lines, options)
             return LabelTable(name, [[key, *cells] for key, cells in fields.items()])
-        grid = text_grid(lines, options.delimiter)
+        grid = files.text_grid(lines, options.delimiter)
     if all(len(grid.filled(row)) == 1 for row in range(len(grid.rows))):
         first, *rest = grid.column(0)
         return OrderedLabels([first, *rest] if first in rest else rest, is_bare_list=True)
-    header, at = find_header(grid, line, "--label-header-line")
-    body = grid.body(at + 1, len(header))
-    columns = zip(header, *map(body.row, range(len(body.rows))), strict=True)
+    header, at = tables.find_header(grid, line, "--label-header-line")
+    columns = zip(header, *grid.body(at + 1, len(header)), strict=True)
     return LabelTable(name, list(map(list, columns)), has_header=bool(line))
 
 
 def _label_frame(name: str, frame: pd.DataFrame) -> LabelTable:
-    table = frame_table(frame)
+    table = tables.frame_table(frame)
     return LabelTable(name, [[title, *table.column(j)] for j, title in enumerate(table.header)])
 
 
@@ -180,16 +162,16 @@ def _parquet(path: Path) -> pd.DataFrame:
 def _read_gct(grid: Grid, options: ReadOptions) -> Measurements:
     if (version := grid.row(0)[0]) not in ("#1.2", "#1.3"):
         raise InputError("a GCT file starts with #1.2 or #1.3. Name a plain table .tsv.")
-    counts = _declared_size(grid, 1, 4 if version == "#1.3" else 2)
-    n_genes, n_samples, n_annotations, n_fields = (*counts, 1, 0)[:4]
-    table, first = grid_table(grid, grid.filled(2), 3, options.decimal), 1 + n_annotations
-    ids, samples = table.column(0), table.header[first:]
+    # Version 1.2 always has one column of descriptions, and no rows of metadata.
+    sizes = _declared_size(grid, 1, 4) if version == "#1.3" else [*_declared_size(grid, 1, 2), 1, 0]
+    n_genes, n_samples, n_annotations, n_fields = sizes
+    header, first = grid.filled(2), 1 + n_annotations
+    table = grid_table(grid, header, 3, options.decimal)
+    ids, samples = table.column(0), header[first:]
     _check_count("samples", n_samples, len(samples))
     _check_count("genes", n_genes, len(ids[n_fields:]))
-    fields = {ids[row]: _gct_metadata(table.row(row)[first:]) for row in range(n_fields)}
-    annotation = {
-        table.header[j]: _gct_metadata(table.column(j)[n_fields:]) for j in range(1, first)
-    }
+    fields = {ids[i]: _gct_metadata(table.row(i)[first:]) for i in range(n_fields)}
+    annotation = {header[j]: _gct_metadata(table.column(j)[n_fields:]) for j in range(1, first)}
     X = table.matrix(slice(n_fields, None), slice(first, None)).T
     return Measurements(X, samples, ids[n_fields:], fields, annotation)
 
@@ -215,7 +197,7 @@ def _read_res(grid: Grid, options: ReadOptions) -> Measurements:
 
 
 def _declared_size(grid: Grid, at: int, how_many: int) -> list[int]:
-    """The counts of rows and columns that a line declares."""
+    """Read the counts of rows and columns that a line declares."""
     words = " ".join(grid.row(at)).split() if at + 1 < len(grid.rows) else []
     if len(words) != how_many or not all(map(_is_count, words)):
         raise InputError(f"line {at + 1} must give the size of the table, which must follow it.")
@@ -250,7 +232,7 @@ def _cls_words(what: str, line: str, declared: int) -> list[str]:
 
 
 def _cls_classes(seen: list[str], names: list[str], order: str | None) -> dict[str, str]:
-    """The class that each label stands for. `seen` is in order of first appearance."""
+    """Map each label to its class. `seen` is in order of first appearance."""
     are_numbers = all(map(_is_count, seen))
     is_name = [label.casefold() in map(str.casefold, names) for label in seen]
     if all(is_name) and (not are_numbers or len(seen) == len(names)):
@@ -258,7 +240,7 @@ def _cls_classes(seen: list[str], names: list[str], order: str | None) -> dict[s
     check_shape(len(seen) * len(names))
     readings = {}
     if are_numbers:
-        start = int(max(map(int, seen)) == len(names))  # 1, if they cannot start from 0
+        start = 1 if max(map(int, seen)) == len(names) else 0
         if all(0 <= int(label) - start < len(names) for label in seen):
             readings["genepattern"] = {label: names[int(label) - start] for label in seen}
     if len(seen) == len(names) and (are_numbers or not any(is_name)):
@@ -267,7 +249,9 @@ def _cls_classes(seen: list[str], names: list[str], order: str | None) -> dict[s
         readings["gsea"] = dict(zip(seen, names, strict=True))
     if not readings:
         raise InputError(f"the labels {listing(seen)} do not fit {listing(names)}.")
-    chosen, *others = [readings[order]] if order in readings else readings.values()
+    if order in readings:
+        return readings[order]
+    chosen, *others = readings.values()
     if others and others != [chosen]:
         first = next(label for label in seen if chosen[label] != others[0][label])
         raise InputError(
@@ -279,7 +263,7 @@ def _cls_classes(seen: list[str], names: list[str], order: str | None) -> dict[s
 
 
 def _by_spelling(seen: list[str], names: list[str]) -> dict[str, str]:
-    """Labels such as T and N go to the names that they resemble, and the others in order."""
+    """Give labels such as T and N the names that they resemble, and the others theirs in order."""
     meaning: dict[str, str] = {}
     for label, name in sorted(product(seen, names), key=_shared_start, reverse=True):
         if label not in meaning and name not in meaning.values():
@@ -292,7 +276,7 @@ def _shared_start(words: tuple[str, str]) -> int:
 
 
 def _cls_phenotype(lines: list[str], options: ReadOptions) -> list[str]:
-    """A continuous phenotype's values, as text."""
+    """Read a continuous phenotype's values, as text."""
     blocks = [block.partition("\n") for block in "\n".join(["", *lines]).split("\n#")[1:]]
     names = [title.strip() for title, _, _ in blocks]
     if not options.label_column and len(names) != 1:
@@ -313,23 +297,17 @@ def _check_count(what: str, declared: int, found: int) -> None:
         )
 
 
-def _maxquant_prefix(header: list[str]) -> str | None:
-    """What the names of the best columns of values start with."""
-    present = (prefix for prefix in MAXQUANT_VALUES if any(c.startswith(prefix) for c in header))
-    return next(present, None)
-
-
-def _read_maxquant(grid: Grid, options: ReadOptions) -> Measurements:
-    """Read MaxQuant's proteinGroups.txt, without its decoys and contaminants."""
+def _read_maxquant(grid: Grid, prefix: str, options: ReadOptions) -> Measurements:
+    """Read the columns of proteinGroups.txt that have a prefix, without decoys and contaminants."""
     table = grid_table(grid, grid.filled(0), 1, options.decimal)
-    header, prefix = pd.Index(table.header), _maxquant_prefix(table.header)
+    header = pd.Index(table.header)
     is_sample = header.str.startswith(prefix) & ~picked_by(options.ignore, header)
     is_protein = np.ones(len(table.values), dtype=bool)
     for flag in np.flatnonzero(header.isin(_MAXQUANT_FLAGS)).tolist():
         is_protein &= [cell != "+" for cell in table.column(flag)]
 
     def column(position: int) -> list[str]:
-        return [cell[:MAX_ID] for cell in compress(table.column(position), is_protein)]
+        return [cell[: files.MAX_ID] for cell in compress(table.column(position), is_protein)]
 
     X = table.matrix(is_protein, is_sample).T
     samples = header[is_sample].str.removeprefix(prefix).tolist()
@@ -358,7 +336,7 @@ def _read_series_matrix(lines: list[str], options: ReadOptions) -> Measurements:
             "from the series' supplementary files on GEO, and give that table, with this file as "
             "--labels and --label-column KEY."
         )
-    grid = text_grid(lines[begin + 1 : end], options.delimiter, first_line=begin + 2)
+    grid = files.text_grid(lines[begin + 1 : end], options.delimiter, first_line=begin + 2)
     table = grid_table(grid, grid.filled(0), 1, options.decimal)
     samples, fields = table.header[1:], {}
     if any(_line_start(line).startswith("!sample_") for line in lines[:begin]):
@@ -371,20 +349,21 @@ def _read_series_matrix(lines: list[str], options: ReadOptions) -> Measurements:
 
 
 def _geo_fields(lines: list[str], options: ReadOptions) -> pd.DataFrame:
-    """The characteristics by key, then the other `!Sample_` lines by their tag."""
+    """Read the characteristics by key, then the other `!Sample_` lines by their tag."""
     start, stop = _find_line(lines, "!sample_"), _find_line([*lines, _BEGIN], _BEGIN)
-    grid = text_grid(lines[start:stop], options.delimiter, first_line=start + 1)
+    grid = files.text_grid(lines[start:stop], options.delimiter, first_line=start + 1)
     width = len(grid.filled(0))
     body = _unwrapped(grid, width).body(0, width)
     # A sample that lacks a key shifts its later ones up a line, so each cell is read alone.
     samples: list[dict[str, str]] = [{} for _ in body.row(0)[1:]]
-    rows = sorted(map(body.row, range(len(body.rows))), key=lambda row: _KEYED not in row[0])
+    rows = sorted(body, key=lambda row: _KEYED not in row[0])
     keys = set()
     for tag, *cells in rows:
         for fields, cell in zip(samples, cells, strict=True):
             key, colon, value = (part.strip() for part in cell.partition(":"))
             if colon and _KEYED in tag:
-                keys.add(key := key.lower() + (" (ch2)" if tag.endswith("ch2") else ""))
+                key = key.lower() + (" (ch2)" if tag.endswith("ch2") else "")
+                keys.add(key)
             else:
                 key, value = tag.removeprefix("!Sample_"), cell
                 key += " (tag)" if key in keys else ""
@@ -396,7 +375,7 @@ def _geo_fields(lines: list[str], options: ReadOptions) -> pd.DataFrame:
 
 
 def _unwrapped(grid: Grid, width: int) -> Grid:
-    """The grid with each row whole, where its cells run on to further lines of the same tag."""
+    """Rejoin each row whose cells run on to further lines of the same tag."""
     rows: dict[int, str] = {}
     start = 0
     for line, row in zip(grid.lines, grid.rows, strict=True):
@@ -405,7 +384,7 @@ def _unwrapped(grid: Grid, width: int) -> Grid:
         if above.startswith(tag + delimiter) and above.count(grid.delimiter) + 1 < width:
             rows[start] += delimiter + cells
         else:
-            rows[start := line] = row
+            rows[line], start = row, line
     return Grid.from_rows(rows.items(), grid.delimiter)
 
 
@@ -457,7 +436,7 @@ def _read_arff(lines: list[str]) -> DataTable:
 
 
 def _read_npz(content: bytes, options: ReadOptions) -> Measurements:
-    with reading_as("a NumPy archive"), open_archive(content) as archive:
+    with reading_as("a NumPy archive"), files.open_archive(content) as archive:
         for member in archive.namelist():
             with archive.open(member) as file:
                 np.lib.format.read_magic(file)
@@ -493,57 +472,55 @@ def _read_h5ad(path: Path, options: ReadOptions) -> Measurements:
         import anndata
         import h5py
 
-        source = path if path == without_gz(path) else BytesIO(read_bytes(path))
+        source = path if path == files.without_gz(path) else BytesIO(read_bytes(path))
         with h5py.File(source) as file:
             if isinstance(file["obs"], h5py.Dataset):  # before version 0.7, which has other names
                 file.visititems(lambda _, item: _check_array(getattr(item, "shape", None) or ()))
                 return _read_anndata(anndata.read_h5ad(source), options)
             layers = dict(file.get("layers", {}))
-            X, is_raw, note = _chosen_layer(file.get("X"), layers, file.get("raw/X"), options)
+            X, is_raw, notes = _chosen_layer(file.get("X"), layers, file.get("raw/X"), options)
             var = file["raw/var" if is_raw else "var"]
             if isinstance(X, h5py.Dataset):
                 check_shape(*X.shape)
             else:
                 _check_array(X["data"].shape)
             X, obs, var = map(anndata.io.read_elem, (X, file["obs"], var))
-    return _from_anndata(X, obs, var, note)
+    return _from_anndata(X, obs, var, notes)
 
 
 def _read_anndata(data: Any, options: ReadOptions) -> Measurements:
     raw = None if data.raw is None else data.raw.X
-    X, is_raw, note = _chosen_layer(data.X, data.layers, raw, options)
-    return _from_anndata(X, data.obs, data.raw.var if is_raw else data.var, note)
+    X, is_raw, notes = _chosen_layer(data.X, data.layers, raw, options)
+    return _from_anndata(X, data.obs, data.raw.var if is_raw else data.var, notes)
 
 
 def _chosen_layer(
     X: Any, layers: Mapping[str, Any], raw: Any, options: ReadOptions
-) -> tuple[Any, bool, str]:
-    """The matrix to read, whether it is `raw`, and a sentence on the others if none was chosen."""
+) -> tuple[Any, bool, list[str]]:
+    """Choose the matrix, tell whether it is `raw`, and note the others if the user chose none."""
     raw_name = ".raw" if "raw" in layers else "raw"
     matrices = {**layers, raw_name: raw, "X": X}
     names = [name for name, matrix in matrices.items() if name and matrix is not None]
     if options.layer:
         name = names[find_or_refuse(options.layer, names, "--layer")]
-        return matrices[name], name == raw_name, ""
+        return matrices[name], name == raw_name, []
     others = listing(name for name in names if name != "X")
     if X is None:
         raise InputError(f"it has no X. Choose one of [{others}] with --layer.")
-    return X, False, f"X is read; --layer chooses {others} instead." if others else ""
+    return X, False, [f"X is read; --layer chooses {others} instead."] if others else []
 
 
-def _from_anndata(X: Any, obs: Any, var: Any, note: str) -> Measurements:
-    fields, annotation = (
-        {str(key).strip(): as_text(column) for key, column in frame.items()} for frame in (obs, var)
-    )
+def _from_anndata(X: Any, obs: Any, var: Any, notes: list[str]) -> Measurements:
+    fields = {str(key).strip(): as_text(column) for key, column in obs.items()}
+    annotation = {str(key).strip(): as_text(column) for key, column in var.items()}
     samples, genes = as_text(obs.index), as_text(var.index)
     measured = Measurements(_as_matrix(X), samples, genes, fields, annotation)
-    if note:
-        measured.notes.append(note)
+    measured.notes = notes
     return measured
 
 
 def _as_matrix(X: Any) -> Any:
-    """A sparse matrix in CSR form, or else an array, masked array or nested lists as floats."""
+    """Convert a sparse matrix to CSR form, and an array, masked array or nested lists to floats."""
     with reading_as("a matrix of numbers"):
         X = X.to_memory() if hasattr(X, "to_memory") else X  # AnnData may leave it on disk
         if sparse.issparse(X):
@@ -562,8 +539,8 @@ def _as_matrix(X: Any) -> Any:
 
 
 def _check_array(shape: Sequence[int]) -> None:
-    """Like `check_shape`, but a vector may be as long as the values of a sparse matrix."""
-    if len(shape) != 1 or shape[0] > MAX_VALUES:
+    """Refuse a shape as `check_shape` does, but let a vector hold a sparse matrix's values."""
+    if len(shape) != 1 or shape[0] > files.MAX_VALUES:
         check_shape(*shape)
 
 

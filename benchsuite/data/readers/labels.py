@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
-from difflib import get_close_matches
 from itertools import compress
 from typing import Any
 
@@ -13,21 +12,9 @@ import pandas as pd
 from benchsuite.core.arrays import Mask
 from benchsuite.core.errors import InputError, listing
 from benchsuite.core.protocol import Scale
+from benchsuite.data.readers import names
 from benchsuite.data.readers.files import MAX_ID, as_text
-from benchsuite.data.readers.names import (
-    A_TCGA_PATIENT,
-    BATCH,
-    ID,
-    MAXQUANT_VALUES,
-    PATIENT,
-    SYMBOL,
-    are_like,
-    find,
-    find_or_refuse,
-    is_like,
-    picked_by,
-    told_apart,
-)
+from benchsuite.data.readers.names import are_like, find, find_or_refuse, is_like, picked_by
 from benchsuite.data.readers.options import ReadOptions
 from benchsuite.data.readers.tables import DataTable
 
@@ -53,7 +40,7 @@ class Measurements:
         self.samples = pd.Index(samples or [f"s{i + 1}" for i in range(X.shape[0])])
         self.genes = pd.Index([g or f"g{j + 1}" for j, g in enumerate(genes or [""] * X.shape[1])])
         self.fields = pd.DataFrame(fields, range(X.shape[0]), dtype=object)
-        symbols = next((cells for name, cells in annotation.items() if is_like(SYMBOL, name)), ())
+        symbols = next((annotation[key] for key in annotation if is_like(names.SYMBOL, key)), ())
         self.symbols = ["" if symbol in ("NA", "---") else symbol[:MAX_ID] for symbol in symbols]
         self.label_field: str | None = None  # at first, where the format itself keeps the classes
         self.group_field: str | None = None  # and the patients
@@ -83,10 +70,10 @@ class Measurements:
             self.symbols = list(compress(self.symbols, ~genes))
 
     def field(self, given: Any, option: str) -> str:
-        """The field that an option names. If it gives each sample's value, they become a field."""
+        """Find the field that an option names, or make one if it gives each sample's value."""
         if isinstance(given, str):
-            names: list[str] = self.fields.columns.tolist()
-            return names[find_or_refuse(given, names, f"--{option} file, column or key")]
+            known: list[str] = self.fields.columns.tolist()
+            return known[find_or_refuse(given, known, f"--{option} file, column or key")]
         if self.has_sample_ids and isinstance(given, pd.Series):
             given = self.samples.map(dict(zip(as_text(given.index), given, strict=True)))
         n_samples, n_genes = self.X.shape
@@ -97,7 +84,7 @@ class Measurements:
         return name
 
     def repeating_field(self, pattern: str) -> str | None:
-        """A field of such a name that groups the samples: `batch` before `extraction batch`."""
+        """Find a field so named that groups the samples: `batch` before `extraction batch`."""
         for name in sorted(self.fields.columns[are_like(pattern, self.fields.columns)], key=len):
             known = list(filter(None, self.fields[name]))
             if name != self.label_field and 1 < len(set(known)) < len(known):
@@ -123,14 +110,14 @@ class LabelTable:
         self.name, self.columns, self.has_header = name, columns, has_header
         self.header = [cells[0] for cells in columns]
         self.candidates = {  # for the sample ids
-            j: cells[1:] if has_header or is_like(ID, cells[0]) else cells
+            j: cells[1:] if has_header or is_like(names.ID, cells[0]) else cells
             for j, cells in enumerate(columns)
-            if j == 0 or 2 * len(set(cells[1:])) >= len(cells)
+            if j == 0 or len(set(cells[1:])) >= len(cells) / 2
         }
         self.ids = [cell for cells in self.candidates.values() for cell in cells if cell]
 
     def turned_to_fit(self, data: DataTable | Measurements) -> "LabelTable":
-        """The table with a sample in each row, if its header holds the data's sample ids."""
+        """Turn the table to a sample in each row, if its header holds the data's sample ids."""
         ids = data.header + data.column(0) if isinstance(data, DataTable) else data.samples
         known = set(map(str.casefold, ids))
         across = sum(cell.casefold() in known for cell in self.header[1:])
@@ -139,8 +126,14 @@ class LabelTable:
             return self
         return LabelTable(self.name, list(map(list, zip(*self.columns, strict=True))))
 
+    def share_of(self, samples: list[str]) -> float:
+        """Estimate the share of these sample ids that the table's best column holds."""
+        spread = samples[:: len(samples) // 300 + 1] or [""]
+        return max(len(pair_ids(spread, ids)) for ids in self.candidates.values()) / len(spread)
+
     def join(self, measured: Measurements, options: ReadOptions, needs_labels: bool) -> None:
         """Add the columns to `measured.fields`, and name the one with the classes."""
+        measured.check_sample_ids()
         samples, name = measured.samples.tolist(), self.name
         key = self._id_column(samples)
         header, columns = self.header, [cells[1:] for cells in self.columns]
@@ -150,49 +143,50 @@ class LabelTable:
         if repeated := [sample for sample, count in Counter(ids).items() if sample and count > 1]:
             raise InputError(f"in {name}, sample ids are repeated: {listing(repeated)}.")
         described = [j for j in range(len(header)) if j != key and not is_ignored[j]]
-        others = [j for j in described if any(columns[j])]
-        others = [j for j in others if header[j]] or others
+        filled = [j for j in described if any(columns[j])]
+        others = [j for j in filled if header[j]] or filled
         chosen = _class_column(name, header, others, options, needs_labels)
-        rows = pair_ids(samples, ids)
 
+        rows = pair_ids(samples, ids)
         absent, spare = _unpaired(samples, rows, options), _unpaired(ids, rows.values(), options)
         sides = {f"In the data but not in {name}": absent, f"In {name} but not in the data": spare}
-        faults = " ".join(f"{side}: {listing(names, 5)}." for side, names in sides.items() if names)
-        # A clinical table, unlike a list of labels, usually covers more samples than were measured.
-        is_unmatched = absent or (spare and len(others) < 2)
-        if not rows or (is_unmatched and needs_labels and not options.drop_unmatched):
-            fix = ", or leave them out with --ignore NAME or --drop-unmatched" if rows else ""
-            fault = "the sample ids do not match" if rows else f"it shares no sample id with {name}"
-            raise InputError(f"{fault}. {faults}{near_miss(absent, spare)} Correct them{fix}.")
+        faults = " ".join(f"{side}: {listing(alone, 5)}." for side, alone in sides.items() if alone)
+        if not rows:
+            miss = names.near_miss(absent, spare)
+            raise InputError(f"it shares no sample id with {name}. {faults}{miss} Correct them.")
         if faults and not options.drop_unmatched:
+            # A clinical table, unlike a list of labels, may cover samples never measured.
+            if needs_labels and (absent or len(others) < 2):
+                raise InputError(
+                    f"the sample ids do not match. {faults}{names.near_miss(absent, spare)} "
+                    "Correct them, or leave them out with --ignore NAME or --drop-unmatched."
+                )
             measured.notes.append(faults)
         if near := [i for i, row in rows.items() if samples[i].casefold() != ids[row].casefold()]:
             measured.notes.append(
                 f"{len(near):,} sample ids were joined to the labels by a near match, such as "
                 f"{listing([samples[near[0]]])} to {listing([ids[rows[near[0]]]])}."
             )
-        order = [rows.get(sample, -1) for sample in range(len(samples))]
+
         # R and pandas number the rows in a first column that has no name.
-        used = [j for j in described if j in others or header[j] or (j and any(columns[j]))]
-        titles = [
+        used = [j for j in described if j in others or header[j] or (j > 0 and j in filled)]
+        titles = names.told_apart(
             title or ("class" if j == chosen else f"V{j + 1}") for j, title in enumerate(header)
-        ]
-        titles = told_apart(titles)
+        )
         table = pd.DataFrame({titles[j]: columns[j] for j in [*used, chosen] if j is not None})
+        order = [rows.get(sample, -1) for sample in range(len(samples))]
         joined = table.reindex(order, fill_value="").reset_index(drop=True)
         measured.fields = pd.DataFrame({**measured.fields, **joined}, joined.index)
         measured.label_field = None if chosen is None else titles[chosen]
 
     def _id_column(self, samples: list[str]) -> int:
-        """The column that names the most samples. Row numbers can rival numeric ids."""
+        """Find the column that names the most samples. Row numbers can rival numeric ids."""
         counts = {j: len(pair_ids(samples, cells)) for j, cells in self.candidates.items()}
-        fitting = [j for j, count in counts.items() if 2 * count > max(counts.values())] or [0]
-        named = [j for j in fitting if is_like(ID, self.header[j])] or fitting
+        fitting = [j for j, count in counts.items() if count > max(counts.values()) / 2] or [0]
+        named = [j for j in fitting if is_like(names.ID, self.header[j])] or fitting
         best, *rivals = [j for j in named if counts[j] == max(counts[j] for j in named)]
-        if any(
-            pair_ids(samples, self.columns[j]) != pair_ids(samples, self.columns[best])
-            for j in rivals
-        ):
+        ids = self.columns[best]
+        if any(pair_ids(samples, self.columns[j]) != pair_ids(samples, ids) for j in rivals):
             raise InputError(
                 f"in {self.name}, each of {listing(self.header[j] for j in named)} could hold the "
                 "sample ids. Name the right column, and only that one, 'sample'."
@@ -200,9 +194,9 @@ class LabelTable:
         return best
 
     def _starts_with_a_sample(self, key: int, samples: list[str], options: ReadOptions) -> bool:
-        """Whether the first row is a sample's, and so no header."""
+        """Tell whether the first row is a sample's, and so no header."""
         corner = self.header[key]
-        if self.has_header or not corner or is_like(ID, corner):
+        if self.has_header or not corner or is_like(names.ID, corner):
             return False
         has_class = len(self.header) == 2 and any(c[0] and c[0] in c[1:] for c in self.columns)
         return bool(pair_ids(samples, [corner])) or (has_class and not options.label_column)
@@ -214,18 +208,18 @@ LabelSource = LabelTable | OrderedLabels | str | None  # a string names a column
 def _unpaired(ids: list[str], paired: Collection[int], options: ReadOptions) -> list[str]:
     is_excused = picked_by(options.ignore, ids)
     is_excused[list(paired)] = True
-    return [name for name, excused in zip(ids, is_excused, strict=True) if name and not excused]
+    return [name for name in compress(ids, ~is_excused) if name]
 
 
 def _class_column(
     name: str, header: list[str], others: list[int], options: ReadOptions, needs_labels: bool
 ) -> int | None:
-    """The position of the classes among the `others`, if any column holds them."""
+    """Find the position of the classes among the `others`, if any column holds them."""
     if options.label_column:
         return find_or_refuse(options.label_column, header, "--label-column")
     free = [j for j in others if j not in {find(field, header) for field in options.named_fields}]
     likely = [j for j in free if is_like("class(es)?|labels?", header[j])] or free
-    traits = [j for j in likely if not is_like(f"{PATIENT}|{BATCH}", header[j])]
+    traits = [j for j in likely if not is_like(names.PATIENT_OR_BATCH, header[j])]
     if not needs_labels:
         return traits[0] if len(likely) == len(traits) == 1 else None
     if not likely:
@@ -237,29 +231,29 @@ def _class_column(
 
 
 def _r_name(name: str) -> str:
-    """What R's make.names, and so read.csv, turns a column name into."""
+    """Rewrite a column name as R's make.names, and so read.csv, does."""
     return re.sub(r"[^\w.]", ".", name if re.match(r"[^\W\d_]|\.(?!\d)", name) else f"X{name}")
 
 
 def _file_stem(name: str) -> str:
-    """The sample that a tool's output file is named for. Some tools name its folder instead."""
+    """Find the sample that a tool's output file, or with some tools its folder, is named for."""
     name = re.sub(_IN_A_FOLDER, "", name)
     return _FILE_ENDING.sub("", re.split(r"[/\\]", name.rstrip("/"))[-1])
 
 
 def _without_maxquant_prefix(name: str) -> str:
-    return re.sub(f"^({'|'.join(MAXQUANT_VALUES)})", "", name)
+    return re.sub(f"^({'|'.join(names.MAXQUANT_VALUES)})", "", name)
 
 
 def _accession(name: str) -> str:
-    """A GEO accession, or a TCGA barcode up to its sample type, without what follows."""
-    found = re.match(rf"GSM\d+|{A_TCGA_PATIENT}[.-]\d\d", name)
+    """Cut off what follows a GEO accession, or the sample type of a TCGA barcode."""
+    found = re.match(rf"GSM\d+|{names.A_TCGA_PATIENT}[.-]\d\d", name)
     return found[0].replace(".", "-") if found else name
 
 
 def _tcga_patient(name: str) -> str:
-    """The patient of a TCGA tumour. A patient's labels do not describe their normal tissue."""
-    found = re.match(rf"({A_TCGA_PATIENT})-0\d", _accession(name))
+    """Find the patient of a TCGA tumour. A patient's labels do not describe their normal tissue."""
+    found = re.match(rf"({names.A_TCGA_PATIENT})-0\d", _accession(name))
     return found[1] if found else name
 
 
@@ -302,13 +296,3 @@ def pair_ids(samples: Sequence[str], ids: Sequence[str]) -> dict[int, int]:
 def _unique(keys: list[str]) -> dict[str, int]:
     counts = Counter(keys)
     return {key: position for position, key in enumerate(keys) if key and counts[key] == 1}
-
-
-def near_miss(samples: Sequence[str], ids: Sequence[str]) -> str:
-    """A sentence that shows two ids that nearly match, if any do."""
-    candidates = [name for name in ids[:2000] if 1 < len(name) < 200]
-    for sample in samples[:5]:
-        inside = [name for name in candidates if name in sample or sample in name]
-        if close := inside or get_close_matches(sample[:200], candidates, 1, 0.7):
-            return f" {listing([sample])} nearly matches {listing([max(close, key=len)])}."
-    return ""

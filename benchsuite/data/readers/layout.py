@@ -10,28 +10,12 @@ import pandas as pd
 from benchsuite.core.arrays import Mask
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.data.readers import names
-from benchsuite.data.readers.labels import (
-    Columns,
-    LabelSource,
-    LabelTable,
-    Measurements,
-    OrderedLabels,
-    near_miss,
-    pair_ids,
-)
-from benchsuite.data.readers.names import (
-    are_like,
-    find,
-    find_or_refuse,
-    is_like,
-    match_genes,
-    picked_by,
-)
+from benchsuite.data.readers.labels import LabelSource, LabelTable, Measurements, OrderedLabels
+from benchsuite.data.readers.names import are_like, find, find_or_refuse, is_like, picked_by
 from benchsuite.data.readers.options import ReadOptions
 from benchsuite.data.readers.tables import DataTable
 
 _FEW = 30  # the most clinical columns that are looked for beside the genes
-_PATIENT_OR_BATCH = f"{names.PATIENT}|{names.BATCH}"
 _SETTLE = "Say where the samples are: --samples-in rows or --samples-in columns."
 
 
@@ -57,12 +41,11 @@ class Layout:
         self.left_out = [*header[is_ignored], *self.row_ids[~self.rows]]
 
     def measurements(self, needs_labels: bool) -> Measurements:
-        """The table's values as samples x genes, and what describes them."""
+        """Take the table's values as samples x genes, with what describes them."""
         table, header, keep = self.table, self.header, self.options.keep
-        is_annotation = are_like(names.GENE_ANNOTATION, header) & ~header.duplicated(keep=False)
-        is_annotation = (is_annotation | are_like(names.DETECTION, header)) & ~picked_by(
-            keep, header
-        )
+        is_annotation = are_like(names.GENE_ANNOTATION, header, excepting=keep)
+        is_annotation &= ~header.duplicated(keep=False)
+        is_annotation |= are_like(names.DETECTION, header, excepting=keep)
         is_labelled = header.str.casefold().isin(self.labelled)
         numeric = self.columns & (is_labelled | (table.is_numeric & ~is_annotation))
         in_rows = self._are_samples_in_rows(header[numeric].tolist(), needs_labels)
@@ -93,9 +76,8 @@ class Layout:
         described = self.rows & self._described(ids, is_words & (self.id_column is not None), [])
         genes, samples = self.rows & ~described, header[columns].tolist()
         X, fields = table.matrix(genes, columns).T, _by_name(ids, described, table.row, columns)
-        annotation = _by_name(
-            header, are_like(names.SYMBOL, header) & ~columns, table.column, genes
-        )
+        is_symbol = are_like(names.SYMBOL, header) & ~columns
+        annotation = _by_name(header, is_symbol, table.column, genes)
         if has_classes := _are_class_names(samples) and not self.labelled:
             fields = {**fields, "header": samples}
         if has_classes or not (table.has_header or self.labelled):
@@ -106,8 +88,8 @@ class Layout:
         return measured
 
     def _described(self, ids: pd.Index, is_words: Any, declared: list[int]) -> Mask:
-        """What describes the samples, along the genes' axis. Text among numbers is a bad cell."""
-        is_named = are_like(f"{_PATIENT_OR_BATCH}|{names.NOT_A_GENE}", ids)
+        """Mark what describes the samples, among the genes. Text among numbers is a bad cell."""
+        is_named = are_like(f"{names.PATIENT_OR_BATCH}|{names.NOT_A_GENE}", ids)
         is_kept = picked_by(self.options.keep, ids) | ids.isin(self.genes)
         described: Mask = (is_named & ~is_kept) | picked_by(self.options.covariate, ids)
         described[declared + self._named_fields(ids.tolist())] = True
@@ -119,7 +101,7 @@ class Layout:
         return [at for name in wanted if (at := find(name, ids)) is not None]
 
     def _id_column(self) -> int | None:
-        """The position of the column of row ids, if there is one."""
+        """Find the position of the column of row ids, if there is one."""
         table, header, is_numeric = self.table, self.table.header, self.table.is_numeric
         taken = self._named_fields(header)
         free: list[int] = [j for j in np.flatnonzero(self.columns).tolist() if j not in taken]
@@ -136,7 +118,7 @@ class Layout:
 
         # A patient who has several samples cannot be their id, and nor can a batch.
         edges = free[:_FEW] + free[_FEW:][-_FEW:]
-        edges = [j for j in edges if not is_like(_PATIENT_OR_BATCH, header[j]) or is_unique(j)]
+        edges = [j for j in edges if not is_like(names.PATIENT_OR_BATCH, header[j]) or is_unique(j)]
         named = [j for j in edges if is_like(names.ID, header[j])]
         texts = (j for j in edges if header[j] and not is_numeric[j] and is_unique(j))
         if not edges or edges[0] != free[0] or table.declared is not None:
@@ -150,14 +132,14 @@ class Layout:
         return None if is_numeric[first] and self._holds_values(first) else first
 
     def _only_counts_rows(self, column: int, rival: int) -> bool:
-        """Whether a column counts from 0 or 1, and the labels do not prefer it to its rival."""
+        """Tell whether a column counts from 0 or 1, and the labels do not prefer it to a rival."""
         cells, ids = self.table.column(column), self.labelled
         counts = cells in ([str(start + row) for row in range(len(cells))] for start in (0, 1))
         rival_cells = map(str.casefold, self.table.column(rival))
         return counts and (not ids.issuperset(cells) or ids.issuperset(rival_cells))
 
     def _holds_values(self, column: int) -> bool:
-        """Whether a leading column of numbers is part of the matrix, and not numeric ids."""
+        """Tell whether a leading column of numbers is part of the matrix, and not numeric ids."""
         table, labels, name = self.table, self.labels, self.table.header[column]
         cells = table.column(column)
         is_gene = (
@@ -173,22 +155,25 @@ class Layout:
         return (is_gene or is_sample or not are_ids) and not self.labelled.issuperset(cells)
 
     def _are_samples_in_rows(self, columns: list[str], needs_labels: bool) -> bool:
-        """Whether the rows fit better as samples than the columns. The shape never counts."""
+        """Tell whether the rows fit better as samples than the columns. The shape never counts."""
         table, labels, genes, header = self.table, self.labels, self.genes, self.table.header
-        if self.options.samples_in or table.declared is not None:
-            return self.options.samples_in == "rows" or table.declared is not None
+        if table.declared is not None:
+            return True
+        if self.options.samples_in:
+            return self.options.samples_in == "rows"
         rows = self.row_ids[self.rows].tolist()
         words = list(filter(None, compress(header, ~table.is_numeric)))
-        fit: Sequence[float]
+        fit: Sequence[float]  # how well the rows fit as samples, and the columns
         # With another kind of id, none is found here, and the genes are later matched by symbol.
-        n_found = [(match_genes(genes, ids) >= 0).sum() if genes else 0 for ids in (header, rows)]
+        sides = (header, rows) if genes else ()
+        n_found = [(names.match_genes(genes, ids) >= 0).sum() for ids in sides]
         if any(n_found):
             fit, fault = n_found, ""
         elif isinstance(labels, str):
             fit = [find(labels, ids) is not None for ids in (header, rows)]
             fault = "--labels names neither a file nor a column."
         elif isinstance(labels, LabelTable):
-            fit = [_labelled_share(ids, labels) for ids in (rows, columns)]
+            fit = [labels.share_of(ids) for ids in (rows, columns)]
             fit = [len(rows), len(columns)] if fit == [1, 1] else fit  # both are numbered
             fault = f"it shares no sample id with {labels.name} ({listing(labels.ids, 3)})."
         elif isinstance(labels, OrderedLabels):
@@ -212,22 +197,18 @@ class Layout:
         if fit[0]:
             raise InputError(f"its rows and its columns both fit as samples. {_SETTLE}")
         if isinstance(labels, str) and table.has_header and not genes:
-            fault += (
-                f" {unknown('column', labels, filter(None, words + header[:5000] + rows[:20]))}"
-            )
-        miss = near_miss(columns[:3] + rows[:2], getattr(labels, "ids", genes))
+            choices = filter(None, words + header[:5000] + rows[:20])
+            fault += f" {unknown('column', labels, choices)}"
+        miss = names.near_miss(columns[:3] + rows[:2], getattr(labels, "ids", genes))
         start = listing(rows, 3) if any(rows) else "not named"
         raise InputError(f"{fault}{miss} Its rows are {start}. {table.header_advice()}")
-
-
-def _labelled_share(ids: list[str], labels: LabelTable) -> float:
-    spread = ids[:: len(ids) // 300 + 1] or [""]
-    return max(len(pair_ids(spread, cells)) for cells in labels.candidates.values()) / len(spread)
 
 
 def _are_class_names(headers: list[str]) -> bool:
     return bool(headers) and len(set(headers)) <= len(headers) / 2
 
 
-def _by_name(ids: pd.Index, chosen: Mask, read: Callable[[int], list[str]], kept: Mask) -> Columns:
+def _by_name(
+    ids: pd.Index, chosen: Mask, read: Callable[[int], list[str]], kept: Mask
+) -> dict[str, list[str]]:
     return {ids[at]: list(compress(read(at), kept)) for at in np.flatnonzero(chosen).tolist()}

@@ -3,11 +3,12 @@
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
+from difflib import get_close_matches
 
 import numpy as np
 
 from benchsuite.core.arrays import Indices, Mask
-from benchsuite.core.errors import InputError, unknown
+from benchsuite.core.errors import InputError, listing, unknown
 
 _NUMBERED = r"[ _.-]?(id|name|no|num|number|#|code|barcode|identifier|symbol)s?"
 _FROM_GEO = r"([:.]ch1)?"  # as GEOquery names a characteristic
@@ -20,6 +21,7 @@ ID = rf"{SAMPLE_ID}|{GENE_ID}|row({_NUMBERED})?|ids?|names?|index|accession"
 _PERSON = "(patient|donor|subject|individual|participant)"
 PATIENT = rf"(_?{_PERSON}|(.*[ _.-])?({_PERSON}|case|pt|mouse|animal){_NUMBERED}){_FROM_GEO}"
 BATCH = rf".*batch({_NUMBERED})?{_FROM_GEO}"
+PATIENT_OR_BATCH = f"{PATIENT}|{BATCH}"
 SYMBOL = r"((gene|hugo|hgnc|mgi|pr_gene)[ _.-]?)?symbols?|(external_)?(gene|feature)[ _.-]?names?"
 DESCRIPTION = r"(gene[ _.])?(description|title)"
 # Columns that stand beside the samples and may hold numbers.
@@ -63,21 +65,22 @@ _ENSEMBL_VERSION = re.compile(r"^(ENS[A-Z]*\d{11})\.\d+")
 
 
 def is_like(pattern: str, name: str) -> bool:
-    """Whether the whole name matches the pattern, in any case."""
+    """Tell whether the whole name matches the pattern, in any case."""
     return bool(re.fullmatch(pattern, name, re.IGNORECASE))
 
 
-def are_like(pattern: str, names: Collection[str]) -> Mask:
-    """Tell which names match the pattern as a whole, in any case."""
+def are_like(pattern: str, names: Collection[str], excepting: Sequence[str] = ()) -> Mask:
+    """Mark the names that match the whole pattern in any case, but no wildcard of `excepting`."""
     import pyarrow as pa
     import pyarrow.compute as pc
 
     found = pc.match_substring_regex(pa.array(list(names), pa.string()), f"(?i)^({pattern})$")
-    return np.array(found, dtype=bool)
+    is_match: Mask = np.array(found, dtype=bool)
+    return is_match & ~picked_by(excepting, names)
 
 
 def gene_likeness(ids: list[str]) -> int:
-    """1 if these look like genes, -1 if they look like samples, and otherwise 0."""
+    """Return 1 if the ids look like genes, -1 if they look like samples, and otherwise 0."""
     if are_like(A_SAMPLE, ids).sum() > len(ids) / 2:
         return -1
     if are_like(A_GENE, ids).sum() > len(ids) / 2 or are_like(A_COMMON_SYMBOL, ids).sum() >= 2:
@@ -86,14 +89,14 @@ def gene_likeness(ids: list[str]) -> int:
 
 
 def picked_by(wildcards: Sequence[str], names: Collection[str]) -> Mask:
-    """The names that `--ignore` or `--keep` picks."""
+    """Mark the names that the wildcards of a flag such as `--ignore` or `--keep` pick."""
     patterns = (re.escape(wildcard.strip()) for wildcard in wildcards)
     pattern = "|".join(patterns).replace(r"\*", ".*").replace(r"\?", ".")
     return are_like(pattern, names) if wildcards else np.zeros(len(names), bool)
 
 
 def find(wanted: str, names: Iterable[str]) -> int | None:
-    """The position of a name. Outer spaces do not matter, nor does case unless it decides."""
+    """Find the position of a name. Outer spaces do not matter, nor does case unless it decides."""
     wanted, folded = wanted.strip(), wanted.strip().casefold()
     alike = {i: name for i, name in enumerate(names) if name.casefold() == folded}
     found = [i for i in alike if alike[i] == wanted] or list(alike)
@@ -103,14 +106,24 @@ def find(wanted: str, names: Iterable[str]) -> int | None:
 
 
 def find_or_refuse(wanted: str, names: Collection[str], what: str) -> int:
-    """The position of a name, or an error that offers the nearest ones."""
+    """Find the position of a name, or raise an error that offers the nearest ones."""
     if (position := find(wanted, names)) is None:
         raise unknown(what, wanted, filter(None, names))
     return position
 
 
+def near_miss(samples: Sequence[str], ids: Sequence[str]) -> str:
+    """Write a sentence that shows two ids that nearly match, if any do."""
+    candidates = [name for name in ids[:2000] if 1 < len(name) < 200]
+    for sample in samples[:5]:
+        inside = [name for name in candidates if name in sample or sample in name]
+        if close := inside or get_close_matches(sample[:200], candidates, 1, 0.7):
+            return f" {listing([sample])} nearly matches {listing([max(close, key=len)])}."
+    return ""
+
+
 def told_apart(names: Iterable[str]) -> list[str]:
-    """The names, with a number after each repeat: `age`, `age (2)`."""
+    """Put a number after each repeat of a name: `age`, `age (2)`."""
     counts: Counter[str] = Counter()
     numbered = []
     for name in names:
@@ -120,7 +133,7 @@ def told_apart(names: Iterable[str]) -> list[str]:
 
 
 def match_genes(wanted: Iterable[str], available: Iterable[str]) -> Indices:
-    """The position of each wanted gene among the available ones, or -1 where it is absent.
+    """Find the position of each wanted gene among the available ones, or -1 where it is absent.
 
     Repeated ids are paired in order of appearance. An Ensembl id also matches another version of
     itself, or none, if each side has only one version of it.
@@ -136,7 +149,7 @@ def match_genes(wanted: Iterable[str], available: Iterable[str]) -> Indices:
 
 
 def _only_versions(genes: Iterable[str]) -> dict[str, str]:
-    """From each id without its version to the full id, where there is just one."""
+    """Map each id without its version to the full id, where there is just one."""
     versions = defaultdict(list)
     for gene in genes:
         versions[_ENSEMBL_VERSION.sub(r"\1", gene)].append(gene)

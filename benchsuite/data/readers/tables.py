@@ -1,10 +1,10 @@
 """From a grid of cells or a DataFrame to a table: its header, and its cells as numbers."""
 
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise, zip_longest
+from itertools import chain, compress, pairwise, zip_longest
 from typing import Any
 
 import numpy as np
@@ -14,18 +14,12 @@ import pyarrow.compute as pc
 
 from benchsuite.core.arrays import Mask, Matrix
 from benchsuite.core.errors import InputError, listing
+from benchsuite.data.readers import names
 from benchsuite.data.readers.files import Grid, as_text, check_shape
-from benchsuite.data.readers.names import (
-    A_COMMON_SYMBOL,
-    A_GENE,
-    COUNTER_SUMMARY,
-    ID,
-    are_like,
-    is_like,
-)
+from benchsuite.data.readers.names import are_like, is_like
 from benchsuite.data.readers.options import ReadOptions
 
-MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?")
+_MISSING = ("", "na", "n/a", "#n/a", "<na>", "nan", "null", "none", "?")
 _NUMBER = r"^[+-]?((\d+\.?\d*|\.\d+)(e[+-]?\d+)?|inf|infinity)$"
 _BLOCK = 300_000  # cells that are parsed at once
 _TOP = 20  # rows that are parsed apart, as they may describe the samples in words
@@ -38,7 +32,7 @@ _ORANGE_ROLES = {"", "class", "meta", "ignore", "weight", "c", "m", "i", "w"}
 def parse_numbers(
     cells: Any, decimal: str | None, *, is_plain: bool = False
 ) -> tuple[Matrix, Mask]:
-    """An Arrow array of text as values, NaN for anything but a number, and which cells are text.
+    """Parse an Arrow array of text, with NaN for anything but a number, and mark the text cells.
 
     Arrow rounds correctly, so the values are exact. A comma separates thousands only once the
     decimal mark is known. `is_plain` says that there are probably just numbers and gaps.
@@ -58,7 +52,7 @@ def parse_numbers(
     grouped = pc.match_substring_regex(cells, rf"^[+-]?[1-9]\d?\d?({separator}\d{{3}})+(\.\d*)?$")
     cells = pc.if_else(grouped, pc.replace_substring_regex(cells, separator, ""), cells)
     is_other = pc.invert(pc.match_substring_regex(cells, _NUMBER))
-    is_text = pc.and_not(is_other, pc.is_in(cells, pa.array(MISSING)))
+    is_text = pc.and_not(is_other, pc.is_in(cells, pa.array(_MISSING)))
     return _floats(pc.if_else(is_other, None, cells)), np.asarray(is_text)
 
 
@@ -67,12 +61,12 @@ def _floats(cells: Any) -> Matrix:
 
 
 def are_numbers(cells: list[str], decimal: str) -> Mask:
-    """Which cells are numbers, with this decimal mark."""
+    """Mark the cells that are numbers, with this decimal mark."""
     return ~np.isnan(parse_numbers(pa.array(cells, pa.string()), decimal)[0])
 
 
 def shown_decimal_mark(cells: list[str]) -> str | None:
-    """The decimal mark that makes numbers of the most cells, unless no cell tells the two apart."""
+    """Find the decimal mark that makes numbers of the most cells, if any cell tells them apart."""
     marked = [cell for cell in cells if "." in cell or "," in cell]
     by_point, by_comma = are_numbers(marked, "."), are_numbers(marked, ",")
     if (by_point == by_comma).all():
@@ -81,7 +75,7 @@ def shown_decimal_mark(cells: list[str]) -> str | None:
 
 
 def column_numbers(cells: list[str], decimal: str | None = None) -> tuple[Matrix, str | None]:
-    """A clinical column as numbers, NaN for anything else, and a cell whose reading is a guess.
+    """Parse a clinical column, with NaN for all but numbers, and name a cell that was guessed at.
 
     The column's own cells settle its decimal mark, or else `decimal` does. Failing both, 1,234 is
     in thousands, and so is 1.234 beside a number such as 980.
@@ -97,8 +91,8 @@ def column_numbers(cells: list[str], decimal: str | None = None) -> tuple[Matrix
     return np.where(np.isnan(usual), other, usual), guessed  # typed by hand, it may have both
 
 
-def decimal_mark(columns: list[list[str]], usual: str) -> str | None:
-    """The mark that a matrix's columns show, if any. `usual` suits the delimiter."""
+def _matrix_decimal_mark(columns: list[list[str]], usual: str) -> str | None:
+    """Find the mark that a matrix's columns show, if any. `usual` suits the delimiter."""
     marked = [cell for cells in columns for cell in cells if "." in cell or "," in cell]
     if shown := shown_decimal_mark(marked):
         return shown
@@ -134,6 +128,7 @@ class DataTable:
 
     @cached_property
     def is_number(self) -> Mask:
+        """Whether each cell holds a number."""
         return ~np.isnan(self.values)
 
     @cached_property
@@ -143,7 +138,7 @@ class DataTable:
         return np.asarray(np.count_nonzero(self.is_number, axis=0) >= np.maximum(n_text, 1))
 
     def matrix(self, rows: Any, columns: Any) -> Matrix:
-        """The values under two masks or slices. A cell of text is an error."""
+        """Take the values under two masks or slices. A cell of text is an error."""
         rows, columns = np.arange(len(self.values))[rows], np.arange(len(self.header))[columns]
         if not len(rows) or not len(columns):
             raise InputError(f"it has no numbers. {self.header_advice()}")
@@ -154,7 +149,7 @@ class DataTable:
         return np.asarray(self.values[_span(rows)][:, _span(columns)])
 
     def header_advice(self) -> str:
-        """A sentence on what was taken for the header, and how to change that."""
+        """Say what was taken for the header, and how to change that."""
         if self.has_header:
             return f"Its header has {listing(self.header, 4)}; if not, give --header-line."
         return (
@@ -176,7 +171,7 @@ class DataTable:
 
 
 def _span(positions: Any) -> Any:
-    """A slice if the positions have no gaps, since that needs no copy."""
+    """Turn positions that have no gaps into a slice, since that needs no copy."""
     has_gaps = not len(positions) or positions[-1] - positions[0] >= len(positions)
     return positions if has_gaps else slice(positions[0], positions[-1] + 1)
 
@@ -188,25 +183,24 @@ def grid_table(grid: Grid, header: list[str], start: int, decimal: str | None) -
     step = width // 30 | 1  # odd, as values and calls may alternate
     spread = (body.row(row)[1::step] for row in range(0, n_rows, n_rows // 20 + 1))
     sample = list(map(list, zip(*spread, strict=True)))
-    decimal = decimal or decimal_mark(sample, usual="," if grid.delimiter == ";" else ".")
+    decimal = decimal or _matrix_decimal_mark(sample, usual="," if grid.delimiter == ";" else ".")
     # Numbers are parsed many times faster if no text is among them.
     _, is_text = parse_numbers(body.cells(slice(n_rows // 2, None, n_rows // 10 + 1)), decimal)
     has_text = is_text.reshape(-1, width).any(axis=0)
     values, is_text = np.empty(shape, order="F"), np.empty(shape, bool, order="F")
-    for ends in pairwise([0, *range(_TOP, n_rows, _BLOCK // width + 1), n_rows]):
-        cells = body.cells(rows := slice(*ends))
-        height = len(cells) // width
+    for top, bottom in pairwise([0, *range(_TOP, n_rows, _BLOCK // width + 1), n_rows]):
+        rows, height = slice(top, bottom), bottom - top
+        cells = body.cells(rows)
         for columns, is_plain in ((has_text, False), (~has_text, True)):
-            parsed = parse_numbers(
-                cells.filter(np.tile(columns, height)), decimal, is_plain=is_plain
-            )
+            chosen = cells.filter(np.tile(columns, height))
+            parsed = parse_numbers(chosen, decimal, is_plain=is_plain)
             block = rows, _span(np.flatnonzero(columns))
             values[block], is_text[block] = (array.reshape(height, -1) for array in parsed)
     return DataTable(header, values, is_text, body.row, body.column, body.lines)
 
 
 def frame_table(frame: pd.DataFrame) -> DataTable:
-    """A DataFrame as a table, with its index first. Booleans are text, as they are in a file."""
+    """Make a table of a DataFrame, with its index first. Booleans are text, as in a file."""
     check_shape(*frame.shape)
     if frame.empty:
         raise InputError("it is empty.")
@@ -225,10 +219,10 @@ def frame_table(frame: pd.DataFrame) -> DataTable:
 
 
 def find_header(grid: Grid, line: int | None, flag: str) -> tuple[list[str], int]:
-    """The header and its row. It gets an empty name for the row ids if R has left that out."""
+    """Find the header and its row. It gets an empty name for the row ids if R left that out."""
     if line and line not in grid.lines:
         raise InputError(f"{flag} {line} is not a filled line.")
-    at = grid.lines.index(line) if line else _first_full_row(grid)
+    at = grid.lines.index(line) if line else _header_row(grid)
     header = grid.filled(at)
     if len(header) + 1 == grid.width:
         is_short = at + 1 < len(grid.rows) and len(grid.row(at)) < len(grid.row(at + 1))
@@ -258,26 +252,30 @@ def data_table(grid: Grid, options: ReadOptions, expected: Set[str]) -> DataTabl
     return table
 
 
-def _first_full_row(grid: Grid) -> int:
-    """The first row that is as wide as the table, and is neither a comment nor a title."""
+def _full_rows(grid: Grid) -> Iterator[tuple[int, list[str]]]:
+    """Yield the position and cells of each early row that is as wide as the table."""
+    width = grid.width
+    for at in range(min(len(grid.rows), _MOST_TITLES)):
+        cells = grid.filled(at)
+        may_lack_corner = width > 2 and not cells[0].startswith("#")  # as R writes a header
+        is_wide = len(cells) >= (width - 1 if may_lack_corner else width)
+        if is_wide and len(cells) - cells.count("") >= width / 2:
+            yield at, cells
 
-    def is_full(cells: list[str]) -> bool:
-        least = grid.width if cells[0].startswith("#") else max(grid.width - 1, min(2, grid.width))
-        return len(cells) >= least and 2 * sum(map(bool, cells)) >= grid.width
 
-    rows = enumerate(map(grid.filled, range(min(len(grid.rows), _MOST_TITLES))))
-    full = ((at, cells) for at, cells in rows if is_full(cells))
+def _header_row(grid: Grid) -> int:
+    """Find the first row that is as wide as the table, and is neither a comment nor a title."""
     in_comments = False
-    for (at, cells), (_, following) in pairwise(chain(full, [(0, [""])])):
+    for (at, cells), (_, following) in pairwise(chain(_full_rows(grid), [(0, [""])])):
         # One line that starts with # may be the header. Several, as in cBioPortal, are comments.
         if is_comment := cells[0].startswith("#"):
             in_comments |= following[0].startswith("#") or len(cells) > grid.width
         is_title = (
             cells[0]
-            and is_like(ID, following[0])
+            and is_like(names.ID, following[0])
             and len(set(following)) == len(following) == grid.width
             and not are_numbers(following, ".").any()
-            and not are_like(f"#? ?({ID})", cells).any()
+            and not are_like(f"#? ?({names.ID})", cells).any()
         )
         if not is_title and not (is_comment and in_comments):
             return at
@@ -287,23 +285,23 @@ def _first_full_row(grid: Grid) -> int:
 def _is_row_of_values(
     grid: Grid, first: list[str], at: int, options: ReadOptions, expected: Set[str]
 ) -> bool:
-    """Whether the first row is data. A header may have numbers too, as sample or Entrez ids."""
-    if not first[0] or is_like(ID, first[0]):
+    """Tell whether the first row is data. A header may have numbers, as sample or Entrez ids."""
+    if not first[0] or is_like(names.ID, first[0]):
         return False
     is_number = are_numbers(first, ".") | are_numbers(first, ",")
-    numbers = [cell for cell, flag in zip(first, is_number, strict=True) if flag]
-    n_words = len(first) - len(numbers) - sum(cell.casefold() in MISSING for cell in first)
+    numbers = list(compress(first, is_number))
+    n_words = len(first) - len(numbers) - sum(cell.casefold() in _MISSING for cell in first)
     if not numbers or n_words > 2 + len(numbers) // 4:
         return False
     if len(set(numbers)) < len(numbers):
         return True
     is_numbering = first == [str(column) for column in range(len(first))]  # pandas's default
-    if is_numbering or 2 * len(expected & set(numbers)) > len(numbers):
+    if is_numbering or len(expected & set(numbers)) > len(numbers) / 2:
         return False
     label = options.labels.strip().casefold() if isinstance(options.labels, str) else None
     if named := [cell for cell in first if cell.casefold() == label and cell not in numbers]:
         return any(named[0] in grid.row(row) for row in range(at + 1, len(grid.rows)))  # a class
-    is_gene = is_like(f"{A_GENE}|{A_COMMON_SYMBOL}|{COUNTER_SUMMARY}", first[0])
+    is_gene = is_like(f"{names.A_GENE}|{names.A_COMMON_SYMBOL}|{names.COUNTER_SUMMARY}", first[0])
     if is_gene or not all(map(str.isdecimal, numbers)):
         return True
     raise InputError(
