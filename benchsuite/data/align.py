@@ -37,6 +37,7 @@ class TrainingGenes:
 
     @classmethod
     def of(cls, dataset: Dataset) -> "TrainingGenes":
+        """Take the genes and the scale of a dataset."""
         return cls(dataset.name, dataset.genes, dataset.symbols, dataset.scale)
 
 
@@ -201,7 +202,8 @@ def _joined(parts: Sequence[Labels | None], defaults: Sequence[Labels]) -> Label
     """Join the two sets' groups or batches. A set that names none gets its defaults."""
     if all(part is None for part in parts):
         return None
-    return np.concatenate([d if p is None else p for p, d in zip(parts, defaults, strict=True)])
+    pairs = zip(parts, defaults, strict=True)
+    return np.concatenate([default if part is None else part for part, default in pairs])
 
 
 def _require_no_copies(training: Dataset, test: Dataset, joined: Dataset) -> None:

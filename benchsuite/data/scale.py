@@ -28,7 +28,7 @@ _TAKEN_FOR = {
 
 
 def with_scale(dataset: Dataset, preprocess: Sequence[str]) -> tuple[Dataset, str]:
-    """The dataset with its scale guessed if it had none, and a sentence on that, if one is due."""
+    """Guess the dataset's scale if it has none, and add a sentence on that if one is due."""
     if NO_PREPROCESSING in preprocess or dataset.scale in ("raw", "log"):
         return dataset, ""
     told = copy.copy(dataset)
@@ -41,7 +41,7 @@ def with_scale(dataset: Dataset, preprocess: Sequence[str]) -> tuple[Dataset, st
 
 
 def with_undetected_missing(dataset: Dataset) -> Dataset:
-    """The dataset with its zeros missing, if they lie far below intensities, as in proteomics."""
+    """Make a dataset's zeros missing, if they lie far below intensities, as in proteomics."""
     if dataset.is_sparse or dataset.scale in ("log", "counts"):
         return dataset
     weakest = LARGEST_LOG if dataset.scale == "raw" else _WEAKEST_INTENSITY
@@ -104,12 +104,12 @@ def failed_libraries(dataset: Dataset) -> Mask:
 
 
 def dense(X: Any) -> Matrix:
-    """A dense or sparse matrix as a dense one. It is meant for a few rows or columns."""
+    """Make a few rows or columns of a dense or sparse matrix a dense array."""
     return np.asarray(X.toarray() if hasattr(X, "toarray") else X, dtype=np.float64)
 
 
 def guess_scale(X: Any, name: str) -> Scale | None:
-    """The scale that a dense or sparse samples x genes matrix shows, or None if it shows none.
+    """Guess the scale of a dense or sparse samples x genes matrix. It is None if nothing shows.
 
     "counts" includes estimated counts and TPM, and "log" includes z-scores and codes. Values that
     need a transform, but do not show which, are an error.
@@ -125,14 +125,15 @@ def guess_scale(X: Any, name: str) -> Scale | None:
     if values.min() < 0:  # old Affymetrix software subtracts a background
         return "raw" if has_long_tail and high > 100 and np.mean(values < 0) < 0.45 else "log"
     whole_share = np.mean(values[values > 0] % 1 == 0)
+    has_floor = _has_floor(values)
     if not has_long_tail or values.max() <= LARGEST_LOG:
-        if _has_floor(values) and median > LARGEST_LOG:
+        if has_floor and median > LARGEST_LOG:
             return "raw"
-        if whole_share == 1 and not _has_floor(values) and (has_long_tail or _vary_as_counts(X)):
+        if whole_share == 1 and not has_floor and (has_long_tail or _vary_as_counts(X)):
             return "counts"
         return None if median > LARGEST_LOG else "log"
 
-    if _has_floor(values):
+    if has_floor:
         return "raw"
     # RSEM and salmon give a fraction only to a gene that shares reads with another.
     if whole_share > 0.25 or _has_fixed_totals(samples, has_zeros=low == 0):
@@ -150,7 +151,7 @@ def guess_scale(X: Any, name: str) -> Scale | None:
 
 
 def _has_fixed_totals(samples: Any, has_zeros: bool) -> bool:
-    """Whether each sample was divided by its total, as for TPM.
+    """Tell whether each sample was divided by its total, as for TPM.
 
     Arrays are scaled alike too, but they have no zeros, and their total is not a million.
     """
@@ -162,19 +163,19 @@ def _has_fixed_totals(samples: Any, has_zeros: bool) -> bool:
 
 
 def _has_floor(values: Matrix) -> bool:
-    """Whether low values were raised to a threshold such as 20. A floor of 1 is a pseudocount."""
+    """Tell whether low values were raised to a threshold such as 20. One of 1 is a pseudocount."""
     distinct, counts = np.unique(values, return_counts=True)
     return bool(distinct[0] > 1 and counts[0] > max(5 * counts[1], 0.01 * len(values)))
 
 
 def _is_cut_at_zero(X: Matrix, high: float) -> bool:
-    """A gene that often has no reads has few otherwise. An array's noise is far greater."""
+    # A gene that often has no reads has few otherwise. An array's noise is far greater.
     faint = X[:, np.mean(X == 0, axis=0) > 0.25]
     return bool((faint > 0).any() and np.median(faint[faint > 0]) > max(3, high / 1000))
 
 
 def _vary_as_counts(X: Matrix) -> bool:
-    """A count's variance is at least its mean. If it is much more, the counts are also skewed."""
+    # A count's variance is at least its mean. If it is much more, the counts are also skewed.
     residuals = X - np.nanmean(X, axis=0)
     variance = np.nanmean(residuals**2) * len(X) / max(1, len(X) - 1)
     dispersion = variance / np.nanmean(X)
@@ -183,7 +184,7 @@ def _vary_as_counts(X: Matrix) -> bool:
 
 
 def _depth_ratio(X: Matrix) -> float:
-    """How many times higher the high samples are than the low ones, or 1 if that may be chance."""
+    """Measure how many times the high samples exceed the low ones: 1 if that may be chance."""
     logs = np.log1p(X)
     residuals = np.nan_to_num(logs - np.nanmean(logs, axis=0))
     depths = residuals.mean(axis=1)

@@ -35,7 +35,7 @@ def names_a_patient(ids: Labels) -> Mask:
 
 
 def _first_equals(keys: Iterable[Hashable]) -> Indices:
-    """For each key, the position of the first one that equals it."""
+    """Find, for each key, the position of the first one that equals it."""
     first: dict[Hashable, int] = {}
     return np.array([first.setdefault(key, i) for i, key in enumerate(keys)], dtype=np.intp)
 
@@ -57,7 +57,7 @@ def _first_sparse_copies(X: Any) -> Indices:
 
 
 def unit_values(values: Indices, units: Indices) -> tuple[Indices, Indices]:
-    """The value that each unit's samples share, and each sample's unit, renumbered from 0.
+    """Find the value that each unit's samples share, and each sample's unit, numbered from 0.
 
     Units whose samples differ, such as a patient's tumour and normal, get one more value.
     """
@@ -90,7 +90,7 @@ class Shuffler:
         self._y = y
 
     def shuffles(self, rng: np.random.Generator, count: int = 1) -> NDArray[Any]:
-        """Shuffles x samples."""
+        """Draw shuffled labels, as shuffles x samples."""
         by_unit = np.tile(self._first, (count, 1))
         for units in self._exchangeable_units:
             by_unit[:, units] = rng.permuted(by_unit[:, units], axis=1)
@@ -101,7 +101,7 @@ class Shuffler:
 
 
 def batch_codes(dataset: Dataset) -> Indices:
-    """Each sample's batch as a number; all 0 without batches."""
+    """Number each sample's batch. Without batches, all are 0."""
     if dataset.batches is None:
         return np.zeros(len(dataset.samples), dtype=np.intp)
     return np.unique(dataset.batches, return_inverse=True)[1]

@@ -63,12 +63,12 @@ class Pathways:
         self._membership = csc_array(by_set, shape=(len(row_of), len(sets))).tocsr()
 
     def significant(self, gene_lists: Sequence[Indices], shown: Indices) -> NDArray[np.bool_]:
-        """Whether each list has a set whose `q_all_sets` is below 0.05."""
+        """Tell whether each list has a set whose `q_all_sets` is below 0.05."""
         tested = self._tested(gene_lists, shown)
         return np.array([(tests.q_all_sets < SIGNIFICANT).any() for _, tests in tested], dtype=bool)
 
     def test(self, gene_lists: Sequence[Indices], shown: Indices) -> "DataFrame":
-        """A row for each list and each set that shares a gene with it, the lowest p first.
+        """Tabulate each list against each set that shares a gene with it, the lowest p first.
 
         `list` is the list's position, `set_size` counts the set's genes in the universe, and
         `genes` names those in the overlap. `q` is Benjamini and Hochberg's over the list's rows,
@@ -81,12 +81,9 @@ class Pathways:
         genes = []
         for rows, tests in tested:
             by_set = self._membership[rows].tocsc()
-            members, ends = (
-                self._labels[rows[by_set.indices]].tolist(),
-                by_set.indptr[tests.sets + 1],
-            )
-            spans = zip((ends - tests.overlap).tolist(), ends.tolist(), strict=True)
-            genes += [";".join(members[start:end]) for start, end in spans]
+            members = self._labels[rows[by_set.indices]].tolist()
+            starts = by_set.indptr.tolist()
+            genes += [";".join(members[starts[j] : starts[j + 1]]) for j in tests.sets.tolist()]
         every = [_NO_TESTS, *(tests for _, tests in tested)]
         figures = _Tests(*map(np.concatenate, zip(*every, strict=True)))._asdict()
         columns = {
@@ -121,12 +118,12 @@ class Pathways:
             yield rows, _Tests(sets, overlaps[sets], set_sizes[sets], p, q, q_all_sets)
 
     def _overlaps(self, rows: Indices) -> Indices:
-        """How many of these genes each set holds."""
+        """Count how many of these genes each set holds."""
         return np.bincount(self._membership[rows].indices, minlength=len(self._set_names))
 
 
 def _upper_tails(overlap: Indices, set_size: Indices, drawn: int, log_factorial: Matrix) -> Matrix:
-    """Each set's chance of an overlap at least this large, when `drawn` genes are drawn at random.
+    """Compute each set's chance of at least this overlap with `drawn` random genes.
 
     The terms of all the sets are summed in one pass, far faster than `scipy.stats.hypergeom.sf`.
     """
