@@ -1,22 +1,15 @@
 """The tables of one dataset, among them what the methods agree on there."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 import numpy as np
 
-from benchsuite.reports.run_tables import (
-    METHOD,
-    in_reading_order,
-    measure_cell,
-    name_cell,
-    p_cell,
-    skill,
-)
+from benchsuite.reports import run_tables
+from benchsuite.reports.run_tables import METHOD, measure_cell, name_cell, p_cell, skill
 from benchsuite.reports.table import Cell, Column, Table, number, percentage
 from benchsuite.reports.wording import gene_name, percent, series
 from benchsuite.statistics import claims
-from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import is_from_hook
 from benchsuite.statistics.scores import Score
@@ -26,11 +19,10 @@ _MOST_SHOWN = 10
 _MOST_BICLUSTERS = 30
 
 
-def scores(comparisons: Comparisons, dataset: str) -> Table:
+def scores(leaderboard: Leaderboard, dataset: str) -> Table:
     """Make the table of each method's score, with its interval and tests."""
-    leaderboard = comparisons.leaderboard
-    main, shown = leaderboard.main_measure, leaderboard.scores_on(dataset)
-    standings = [leaderboard.by_method[score.result.method] for score in shown]
+    main, scored = leaderboard.main_measure, leaderboard.scores_on(dataset)
+    standings, shown = scored.keys(), scored.values()
     lows, highs = zip(*(score.interval(main.name) for score in shown), strict=True)
     cells: dict[Column, Iterable[Cell]] = {
         METHOD: [name_cell(leaderboard, standing) for standing in standings],
@@ -46,25 +38,25 @@ def scores(comparisons: Comparisons, dataset: str) -> Table:
     meaning = "Two-sided and uncorrected; 1 for a score that is not above it."
     margins = [claims.over_chance([score]) for score in shown]
     cells[Column("p against chance", meaning)] = [p_cell(m.p, m.is_untested) for m in margins]
-    best, *_ = leaderboard.rivals_on(dataset) or shown
-    leader = leaderboard.by_method[best.result.method]
-    tests = {t.other: t.p_holm for t in comparisons.mcnemar(dataset) if t.method == leader.method}
-    if tests:
+    if tests := leaderboard.mcnemar(dataset):
+        leader = leaderboard.by_method[tests[0].method]
+        p_values = {test.other: test.p_holm for test in tests if test.method == leader.method}
+        is_untested = scored[leader].luck is None
         meaning = "McNemar's two-sided test, corrected by Holm's method."
-        p_values = [tests.get(standing.method) for standing in standings]
+        against = [p_values.get(standing.method) for standing in standings]
         column = Column(f"p against {leader.short_name}", meaning)
-        cells[column] = [p_cell(p, bool(p) and best.luck is None) for p in p_values]
+        cells[column] = [p_cell(p, bool(p) and is_untested) for p in against]
     others = [name for name in _BESIDE_THE_SCORE if name != main.name]
     cells |= _measure_columns(leaderboard, standings, dataset, others)
     table = Table.of(f"Scores on {dataset}", cells)
-    lines = list(zip(map(leaderboard.group_of, standings), table.lines, strict=True))
-    groups = {name: [line for own, line in lines if own == name] for name in leaderboard.groups}
-    table.groups = {name: members for name, members in groups.items() if members}
+    lines = dict(zip(standings, table.lines, strict=True))
+    groups = leaderboard.grouped(standings).items()
+    table.groups = {group: [lines[s] for s in members] for group, members in groups if members}
     return table
 
 
 def _measure_columns(
-    leaderboard: Leaderboard, standings: list[Standing], dataset: str, names: Iterable[str]
+    leaderboard: Leaderboard, standings: Collection[Standing], dataset: str, names: Iterable[str]
 ) -> dict[Column, list[Cell]]:
     """Make a column of each named measure that some method has on a dataset."""
     columns = {}
@@ -78,28 +70,23 @@ def _measure_columns(
 
 def hook_measures(leaderboard: Leaderboard, dataset: str) -> Table | None:
     """Make the table of the measures that plugins supply."""
-    names = list(filter(is_from_hook, in_reading_order(leaderboard)))
-    measured = [s for s in leaderboard.scores_on(dataset) if s.measures.keys() & names]
-    standings = [leaderboard.by_method[score.result.method] for score in measured]
+    names = list(filter(is_from_hook, run_tables.in_reading_order(leaderboard)))
+    scored = leaderboard.scores_on(dataset)
+    standings = [standing for standing, score in scored.items() if score.measures.keys() & names]
     cells = {METHOD: [name_cell(leaderboard, standing) for standing in standings]}
     cells |= _measure_columns(leaderboard, standings, dataset, names)
     return Table.of(f"Other measures on {dataset}", cells) if standings else None
 
 
 def confusion(score: Score) -> Table:
-    """The table of one method's predictions, by true class."""
+    """Make the table of one method's predictions, by true class."""
     lines = []
     for truth, counts in score.confusion.items():
-        size = sum(counts.values())
-        cells = [
-            Cell(
-                f"{round(count, 1):g}",
-                count,
-                shade=count / size * (1 if predicted == truth else -1),
-            )
-            for predicted, count in counts.items()
-        ]
-        lines.append([Cell(truth), *cells, percentage(score.recall[truth])])
+        cells, size = [Cell(truth)], sum(counts.values())
+        for predicted, count in counts.items():
+            shade = count / size if predicted == truth else -count / size
+            cells.append(Cell(f"{round(count, 1):g}", count, shade=shade))
+        lines.append([*cells, percentage(score.recall[truth])])
     headings = [
         Column(predicted or "(abstained)") for predicted in next(iter(score.confusion.values()))
     ]
@@ -172,50 +159,45 @@ def popular_genes(voters: list[Score]) -> Table | None:
 
 
 def biclusters(score: Score, *, name_samples: bool) -> Table:
-    """The table of one method's biclusters."""
+    """Make the table of one method's biclusters."""
     dataset, found = score.dataset, score.result.biclusters
-    lines = []
-    for place, bicluster in enumerate(found, 1):
-        classes = Counter(dataset.training_labels[i] for i in bicluster.samples).most_common()
-        names = ", ".join(dataset.training_samples[i] for i in bicluster.samples)
-        lines.append(
-            [
-                *(number(n, "d") for n in (place, len(bicluster.genes), len(bicluster.samples))),
-                Cell(series([f"{label} ({count})" for label, count in classes], 50)),
-                Cell(", ".join(gene_name(dataset, gene) for gene in bicluster.genes[:8])),
-                *([Cell(names)] if name_samples else []),
-            ]
-        )
-    headings = [
-        *map(Column, ("bicluster", "genes", "samples")),
-        Column("their classes", is_text=True),
-        Column("strongest genes", "Those that set its samples apart most.", is_text=True),
-        *([Column("its samples", is_text=True)] if name_samples else []),
-    ]
+
+    def classes(samples: list[int]) -> Cell:
+        counts = Counter(dataset.training_labels[i] for i in samples).most_common()
+        return Cell(series([f"{label} ({count})" for label, count in counts], 50))
+
+    strongest = Column("strongest genes", "Those that set its samples apart most.", is_text=True)
+    cells = {
+        Column("bicluster"): [number(place, "d") for place in range(1, len(found) + 1)],
+        Column("genes"): [number(len(each.genes), "d") for each in found],
+        Column("samples"): [number(len(each.samples), "d") for each in found],
+        Column("their classes", is_text=True): [classes(each.samples) for each in found],
+        strongest: [Cell(", ".join(gene_name(dataset, i) for i in b.genes[:8])) for b in found],
+    }
+    if name_samples:
+        names = (", ".join(dataset.training_samples[i] for i in each.samples) for each in found)
+        cells[Column("its samples", is_text=True)] = [*map(Cell, names)]
     notes = ["They come from the first seed's fit on all training samples."]
     title = f"Biclusters of {score.result.method} on {dataset.name}"
-    return Table(title, headings, {"": lines}, notes, _MOST_BICLUSTERS)
+    return Table.of(title, cells, notes=notes, most_shown=_MOST_BICLUSTERS)
 
 
 def tuning(leaderboard: Leaderboard, score: Score) -> Table:
-    """The table of a tuned method's settings."""
+    """Make the table of a tuned method's settings."""
     picks = Counter(pick for repeat in score.result.repeats for pick in repeat.picks)
-    measure = leaderboard.main_measure
-    lines = [
-        [Cell(setting), percentage(value), percentage(picks[setting] / score.hits.size)]
-        for setting, value in score.result.grid.items()
-    ]
-    headings = [
-        Column("setting", is_text=True),
-        Column(measure.heading, "With this setting throughout. The best of these is optimistic."),
-        Column("picked (%)", "The share of predictions for which tuning chose it."),
-    ]
+    grid = score.result.grid
+    meaning = "With this setting throughout. The best of these is optimistic."
+    picked = Column("picked (%)", "The share of predictions for which tuning chose it.")
+    cells = {
+        Column("setting", is_text=True): [*map(Cell, grid)],
+        Column(leaderboard.main_measure.heading, meaning): [*map(percentage, grid.values())],
+        picked: [percentage(picks[setting] / score.hits.size) for setting in grid],
+    }
     note = f"Tuning on the training samples alone scores {percent(score.main_score)}%."
     title = f"Settings of {score.result.method} on {score.dataset.name}"
-    return Table(title, headings, {"": lines}, [note])
+    return Table.of(title, cells, notes=[note])
 
 
 def voters(leaderboard: Leaderboard, dataset: str) -> list[Score]:
-    """The results that vote on patients and genes. A control chooses nothing, and has no vote."""
-    scores = leaderboard.scores_on(dataset)
-    return [s for s in scores if not leaderboard.by_method[s.result.method].is_control]
+    """List the results that vote on patients and genes. Controls choose nothing, so do not."""
+    return [score for s, score in leaderboard.scores_on(dataset).items() if not s.is_control]

@@ -43,7 +43,7 @@ def spreadsheet(text: str) -> str:
 
 
 def csv_text(frame: "DataFrame", *, header: bool = True, n_blank_columns: int = 0) -> str:
-    """A table as CSV, without its index, in which no text can be taken for a formula.
+    """Write a table as CSV, without its index, in which no text can be taken for a formula.
 
     `n_blank_columns` empty cells end each line, at no cost.
     """
@@ -66,7 +66,7 @@ def csv_text(frame: "DataFrame", *, header: bool = True, n_blank_columns: int = 
 
 
 def gmt(text: str) -> str:
-    """GMT has no quoting, so percent-encode separators and the start of a formula."""
+    """Percent-encode separators and the start of a formula, since GMT has no quoting."""
     special = r"""[%\x00-\x1f\x7f\x85\u2028\u2029]|^[=+\-@" ]"""
     return re.sub(special, lambda match: "".join(f"%{b:02X}" for b in match[0].encode()), text)
 
@@ -99,11 +99,11 @@ def slug(name: str) -> str:
 
 
 def file_stem(names: list[str], name: str) -> str:
-    """A slug made unique by the name's position."""
+    """Make a slug that is unique by the name's position."""
     return f"{names.index(name) + 1:02}-{slug(name)[:60].rstrip('-')}"
 
 
 def label(name: str, most: int = 40) -> str:
-    """A name for a figure, cut in the middle if need be, since variants differ at the end."""
+    """Shorten a name for a figure. The cut is in the middle, since variants differ at the end."""
     text = visible(name)
     return text if len(text) <= most else f"{text[: most // 2]}…{text[1 - most // 2 :]}"

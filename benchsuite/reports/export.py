@@ -9,21 +9,19 @@ from benchsuite.core.files import new_folder, write_atomically
 from benchsuite.core.processes import on_all_cores
 from benchsuite.core.records import MethodResult
 from benchsuite.reports import escaping, frames
-from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard
 from benchsuite.storage import folder as store
 
 
 def write_reports(
-    comparisons: Comparisons, folder: Path, jobs: int | None, *, with_records: bool = False
+    leaderboard: Leaderboard, folder: Path, jobs: int | None, *, with_records: bool = False
 ) -> None:
     """Write report.html, predictions.csv and scores.csv, and if asked the records behind them."""
-    leaderboard = comparisons.leaderboard
 
     def page() -> str:
         from benchsuite.reports import html
 
-        return html.report(comparisons, jobs)
+        return html.report(leaderboard, jobs)
 
     def write_the_rest() -> str:
         if with_records:
@@ -37,10 +35,10 @@ def write_reports(
     write_atomically(folder / "report.html", text.encode())
 
 
-def export(comparisons: Comparisons, folder: Path) -> None:
+def export(leaderboard: Leaderboard, folder: Path) -> None:
     """Write the figures, and each method's genes and biclusters, to a new folder."""
     require_unused_for_export(folder)
-    files = [*_figure_files(comparisons), *_gene_files(comparisons.leaderboard)]
+    files = [*_figure_files(leaderboard), *_gene_files(leaderboard)]
     with new_folder(folder) as aside:
         for name, data in files:
             write_atomically(aside / name, data)
@@ -54,7 +52,7 @@ def require_unused_for_export(folder: Path) -> None:
         )
 
 
-def _figure_files(comparisons: Comparisons) -> list[tuple[str, bytes]]:
+def _figure_files(leaderboard: Leaderboard) -> list[tuple[str, bytes]]:
     from benchsuite.reports.figures.gallery import Exhibit, Gallery
     from benchsuite.reports.figures.style import FILE_FORMATS, as_bytes
 
@@ -62,7 +60,7 @@ def _figure_files(comparisons: Comparisons) -> list[tuple[str, bytes]]:
         figure = exhibit.draw()
         return [(f"figures/{exhibit.name}.{kind}", as_bytes(figure, kind)) for kind in FILE_FORMATS]
 
-    drawn = on_all_cores([partial(files, exhibit) for exhibit in Gallery(comparisons).exported])
+    drawn = on_all_cores([partial(files, exhibit) for exhibit in Gallery(leaderboard).exported])
     return [file for own in drawn for file in own]
 
 
@@ -86,7 +84,7 @@ def _gene_files(leaderboard: Leaderboard) -> Iterator[tuple[str, bytes]]:
 
 
 def _gene_sets(result: MethodResult, names: list[str]) -> Iterator[list[str]]:
-    """GMT lines: a name, a description, then the genes."""
+    """Yield GMT lines: a name, a description, then the genes."""
     shares = list(zip(result.genes, result.gene_shares, strict=True))
     for suffix, least in (("any-fold", 0), ("most-folds", 0.5)):
         if genes := [names[gene] for gene, share in shares if share > least]:

@@ -8,7 +8,7 @@ import numpy as np
 
 from benchsuite.core.records import DatasetInfo, MethodResult
 from benchsuite.reports.escaping import csv_text
-from benchsuite.statistics.comparisons import Comparison
+from benchsuite.statistics.claims import Comparison
 from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import COHERENCE
 
@@ -31,7 +31,7 @@ def _score_columns(leaderboard: Leaderboard) -> list[str]:
 
 
 def score_records(leaderboard: Leaderboard) -> list[dict[str, Any]]:
-    """The lines of scores.csv, with None for what does not apply."""
+    """List the lines of scores.csv, with None for what does not apply."""
     records = []
     for result in leaderboard.results:
         truth = leaderboard.run.datasets[result.dataset].truth
@@ -48,13 +48,13 @@ def score_records(leaderboard: Leaderboard) -> list[dict[str, Any]]:
 
 
 def scores(leaderboard: Leaderboard) -> "DataFrame":
-    """One line per dataset and method."""
+    """Make one line per dataset and method."""
     lines = (record.values() for record in score_records(leaderboard))
     return _frame(_score_columns(leaderboard), lines)
 
 
 def predictions(leaderboard: Leaderboard) -> "DataFrame":
-    """One line per dataset, method, seed and sample. Each class of any dataset has a column."""
+    """Make one line per dataset, method, seed and sample, with a column for every class."""
     from pandas import concat
 
     columns = _prediction_columns(leaderboard)
@@ -88,7 +88,7 @@ def _class_columns(dataset: DatasetInfo) -> list[str]:
 
 
 def _prediction_blocks(leaderboard: Leaderboard) -> Iterator["DataFrame"]:
-    """The predictions in order, in runs of lines that have the same columns."""
+    """Yield the predictions in order, in runs of lines that have the same columns."""
     from pandas import DataFrame
 
     finished = (result for result in leaderboard.results if result.repeats)
@@ -117,7 +117,7 @@ def _prediction_blocks(leaderboard: Leaderboard) -> Iterator["DataFrame"]:
 
 
 def means(leaderboard: Leaderboard, standing: Standing) -> dict[str, float | None]:
-    """A method's figures over all the datasets, under the names that CSV and JSON give them."""
+    """Give a method's figures over all the datasets, named as in CSV and JSON."""
     ranking = leaderboard.measure.name
     found = {
         f"mean_{ranking}": leaderboard.mean(standing),
@@ -135,7 +135,7 @@ def means(leaderboard: Leaderboard, standing: Standing) -> dict[str, float | Non
 
 
 def standings(leaderboard: Leaderboard) -> "DataFrame":
-    """One line per method: the ranking measure in each condition, then `means`."""
+    """Make one line per method: the ranking measure in each condition, then `means`."""
     ranking, conditions = leaderboard.measure.name, leaderboard.conditions
     figures = {standing: means(leaderboard, standing) for standing in leaderboard.standings}
     lines = [
@@ -146,13 +146,13 @@ def standings(leaderboard: Leaderboard) -> "DataFrame":
 
 
 def pairs(comparisons: Iterable[Comparison]) -> "DataFrame":
-    """One line per pair of methods."""
+    """Make one line per pair of methods."""
     columns = ("method", "other", "difference", "p", "p_holm")
     return _frame(columns, ([getattr(pair, name) for name in columns] for pair in comparisons))
 
 
 def genes(leaderboard: Leaderboard, results: Iterable[MethodResult]) -> "DataFrame":
-    """One line per gene that a method used, with the share of folds that used it."""
+    """Make one line per gene that a method used, with the share of folds that used it."""
     lines = []
     for result in results:
         dataset = leaderboard.run.datasets[result.dataset]
@@ -164,7 +164,7 @@ def genes(leaderboard: Leaderboard, results: Iterable[MethodResult]) -> "DataFra
 
 
 def biclusters(leaderboard: Leaderboard, results: Iterable[MethodResult]) -> "DataFrame":
-    """One line per gene and per sample of each bicluster, so that no cell holds a list."""
+    """Make one line per gene and per sample of each bicluster, so that no cell holds a list."""
     lines = []
     for result in results:
         dataset = leaderboard.run.datasets[result.dataset]

@@ -18,10 +18,8 @@ from benchsuite.core.processes import on_all_cores
 from benchsuite.core.protocol import Protocol
 from benchsuite.reports import dataset_tables, escaping, run_tables, wording
 from benchsuite.reports.table import Table
-from benchsuite.reports.verdict import verdict
-from benchsuite.statistics.comparisons import Comparisons
-from benchsuite.statistics.leaderboard import Leaderboard
-from benchsuite.statistics.scores import Score
+from benchsuite.reports.verdict import on_the_halves, verdict
+from benchsuite.statistics.leaderboard import Leaderboard, Standing
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -61,22 +59,22 @@ def with_figures(
     return page, dict(zip(figures, svgs, strict=True))
 
 
-def report(comparisons: Comparisons, jobs: int | None) -> str:
+def report(leaderboard: Leaderboard, jobs: int | None) -> str:
     """Make report.html. Its text and its figures share `jobs` cores."""
     from benchsuite.reports.figures.gallery import Gallery
 
-    leaderboard, gallery = comparisons.leaderboard, Gallery(comparisons)
+    gallery = Gallery(leaderboard)
 
     def text(placeholders: Mapping[str, Markup]) -> str:
         return render(
             "report.html",
             placeholders=placeholders,
-            comparisons=comparisons,
             leaderboard=leaderboard,
             manifest=leaderboard.run.manifest,
             script=wording.script(leaderboard.run.manifest),
-            verdict=verdict(comparisons),
-            main_table=_main_table(comparisons),
+            verdict=verdict(leaderboard),
+            halves=on_the_halves(leaderboard),
+            main_table=_main_table(leaderboard),
             gallery=gallery,
             protocol=_in_words(leaderboard.protocol),
             citations=_citations(leaderboard),
@@ -104,27 +102,26 @@ def report(comparisons: Comparisons, jobs: int | None) -> str:
     return with_figures(text, {each.name: each.draw for each in gallery.on_the_page}, jobs)[0]
 
 
-def notebook(comparisons: Comparisons) -> str:
+def notebook(leaderboard: Leaderboard) -> str:
     """Make the verdict and the leaderboard, for Jupyter."""
     return render(
-        "notebook.html", verdict=verdict(comparisons), main_table=_main_table(comparisons)
+        "notebook.html", verdict=verdict(leaderboard), main_table=_main_table(leaderboard)
     )
 
 
 def own_citation() -> str:
-    """How to cite benchsuite itself."""
+    """Say how to cite benchsuite itself."""
     return (
         f"benchsuite, version {version('benchsuite')}: a benchmark that judges biclustering "
         "algorithms by how well they classify held-out patients. Python software."
     )
 
 
-def _main_table(comparisons: Comparisons) -> Table:
-    """The summary comes first, so that it is in sight however many datasets follow."""
-    leaderboard = comparisons.leaderboard
+def _main_table(leaderboard: Leaderboard) -> Table:
+    """Make the leaderboard with the summary first, in sight however many datasets follow."""
     shown = [
         *run_tables.summary(leaderboard),
-        *run_tables.against_subject(comparisons),
+        *run_tables.against_subject(leaderboard),
         *run_tables.ranking_columns(leaderboard),
     ]
     table = run_tables.leaderboard_table(leaderboard, shown)
@@ -137,14 +134,13 @@ def _main_table(comparisons: Comparisons) -> Table:
 
 def _detailed(
     leaderboard: Leaderboard, drawn: Collection[tuple[str, str]], dataset: str
-) -> list[Score]:
-    """The results on a dataset that get a part of the page: all, unless there are very many."""
-    scores = [score for score in leaderboard.scores_on(dataset) if score.result.kind != "majority"]
-    if len(leaderboard.conditions) * len(scores) <= _ROOM_FOR_METHODS:
-        return scores
-    chief = {standing.method for standing in leaderboard.highlighted}
-    chief |= {score.result.method for score in leaderboard.rivals_on(dataset)[:1]}
-    return [s for s in scores if s.result.method in chief or (dataset, s.result.method) in drawn]
+) -> list[Standing]:
+    """List the methods that get a part of a dataset's section: all, unless there are very many."""
+    scored = [s for s in leaderboard.scores_on(dataset) if s.kind != "majority"]
+    if len(leaderboard.conditions) * len(scored) <= _ROOM_FOR_METHODS:
+        return scored
+    chief = [*leaderboard.highlighted, *list(leaderboard.rivals_on(dataset))[:1]]
+    return [s for s in scored if s in chief or (dataset, s.method) in drawn]
 
 
 def _in_words(protocol: Protocol) -> str:
@@ -159,7 +155,7 @@ def _in_words(protocol: Protocol) -> str:
 
 
 def _citations(leaderboard: Leaderboard) -> dict[str, list[str]]:
-    """Each citation once, with the plugins and datasets that it is for."""
+    """Give each citation once, with the plugins and datasets that it is for."""
     run = leaderboard.run
     of_data = ((name, dataset.citation) for name, dataset in run.datasets.items())
     names = {own_citation(): ["this report"], _FRAMEWORK: ["the evaluation"]}
@@ -179,7 +175,7 @@ def _data_url(text: str, media_type: str) -> Markup:
 
 
 def _tint(shade: float) -> str:
-    """From vermilion at -1 to blue at 1, pale enough to carry dark text."""
+    """Give a colour from vermilion at -1 to blue at 1, pale enough to carry dark text."""
     return f"{'#0072b2' if shade > 0 else '#d55e00'}{round(130 * min(abs(shade), 1)):02x}"
 
 

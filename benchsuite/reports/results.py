@@ -11,7 +11,6 @@ from benchsuite.core.errors import InputError
 from benchsuite.core.files import new_folder
 from benchsuite.core.records import MethodResult, Run
 from benchsuite.reports import export, frames, text
-from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard
 from benchsuite.statistics.measures import require_rankable
 from benchsuite.storage import folder as store
@@ -59,10 +58,6 @@ class Results:
     @cached_property
     def _leaderboard(self) -> Leaderboard:
         return Leaderboard(self.run)
-
-    @cached_property
-    def _comparisons(self) -> Comparisons:
-        return Comparisons(self._leaderboard)
 
     @cached_property
     def scores(self) -> "DataFrame":
@@ -132,7 +127,7 @@ class Results:
         >>> list(results.mcnemar("leukemia-small").columns)
         ['method', 'other', 'difference', 'p', 'p_holm']
         """
-        return frames.pairs(self._comparisons.mcnemar(dataset))
+        return frames.pairs(self._leaderboard.mcnemar(dataset))
 
     def wilcoxon(self) -> "DataFrame":
         """The signed-rank test, across datasets, of every pair of ranked methods.
@@ -142,7 +137,7 @@ class Results:
         >>> bool(pairs.loc[("s2n-knn", "majority"), "difference"] > 0)
         True
         """
-        return frames.pairs(self._comparisons.wilcoxon)
+        return frames.pairs(self._leaderboard.wilcoxon)
 
     def friedman(self) -> tuple[float, float] | None:
         """Friedman's statistic and p; None without 3 ranked methods and 2 datasets.
@@ -152,14 +147,14 @@ class Results:
         >>> p < 0.05
         True
         """
-        return self._comparisons.friedman
+        return self._leaderboard.friedman
 
     @cached_property
     def figures(self) -> "Mapping[str, Figure]":
         """The report's figures and every heat map, by name, as matplotlib figures."""
         from benchsuite.reports.figures.gallery import Gallery
 
-        return Gallery(self._comparisons)
+        return Gallery(self._leaderboard)
 
     def render(self, format: str = "text") -> str:
         """The leaderboard as text, markdown, latex, csv or json.
@@ -168,7 +163,7 @@ class Results:
         >>> results.render("csv").split(",")[:3]
         ['method', 'leukemia-small', 'mean_accuracy']
         """
-        return text.render(self._comparisons, format)
+        return text.render(self._leaderboard, format)
 
     def save(self, folder: str | Path) -> None:
         """Write a new results folder, as a run with `out` does.
@@ -180,7 +175,7 @@ class Results:
         """
         store.require_unused(Path(folder))
         with new_folder(Path(folder)) as partial:
-            export.write_reports(self._comparisons, partial, jobs=None, with_records=True)
+            export.write_reports(self._leaderboard, partial, jobs=None, with_records=True)
 
     def write_reports(self, folder: str | Path, jobs: int | None = None) -> None:
         """Write predictions.csv, scores.csv and report.html, in place of any that are there.
@@ -192,7 +187,7 @@ class Results:
         >>> sorted(path.name for path in Path().iterdir())
         ['predictions.csv', 'report.html', 'scores.csv']
         """
-        export.write_reports(self._comparisons, Path(folder), jobs)
+        export.write_reports(self._leaderboard, Path(folder), jobs)
 
     def export(self, folder: str | Path) -> None:
         """Write figures (SVG, PDF, PNG) and gene sets (CSV, GMT) to a new folder.
@@ -202,7 +197,7 @@ class Results:
         >>> sorted(path.name for path in Path("exported/figures").glob("lift.*"))
         ['lift.pdf', 'lift.png', 'lift.svg']
         """
-        export.export(self._comparisons, Path(folder))
+        export.export(self._leaderboard, Path(folder))
 
     def __repr__(self) -> str:
         return self.render()
@@ -210,4 +205,4 @@ class Results:
     def _repr_html_(self) -> str:
         from benchsuite.reports import html
 
-        return html.notebook(self._comparisons)
+        return html.notebook(self._leaderboard)

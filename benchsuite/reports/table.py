@@ -15,6 +15,8 @@ from benchsuite.statistics.measures import ABSENT
 
 
 class Column(NamedTuple):
+    """The heading of a column, and how its cells are aligned."""
+
     name: str
     meaning: str = ""  # a sentence or two, shown with the table
     is_text: bool = False
@@ -22,6 +24,8 @@ class Column(NamedTuple):
 
 
 class Cell(NamedTuple):
+    """One entry of a table: its text, and what some outputs add to that."""
+
     text: str = ABSENT
     value: float | None = None  # the number behind `text`, in the same unit; to sort by and for CSV
     marks: str = ""
@@ -46,7 +50,7 @@ def number(value: float | None, spec: str = ".3g") -> Cell:
 
 
 def percentage(fraction: float | None) -> Cell:
-    """A cell that shows a fraction times 100."""
+    """Make a cell that shows a fraction times 100."""
     return number(None if fraction is None else 100 * fraction, ".1f")
 
 
@@ -69,6 +73,7 @@ class Table:
 
     @property
     def lines(self) -> list[list[Cell]]:
+        """The lines of all the groups, in order."""
         return [line for lines in self.groups.values() for line in lines]
 
     def csv(self) -> str:
@@ -139,13 +144,13 @@ class Table:
         return str(tabulate(lines, names, disable_numparse=True, colalign=self._alignment))
 
     def fits(self, width: int, room_for_names: int) -> bool:
-        """Whether `text` keeps within `width` while it leaves that much room to the names."""
+        """Tell whether `text` keeps within `width` while it leaves that much room to the names."""
         names, rows, _ = self._terminal_rows()
         figures = self._tabulated(rows, gap=1)
         return min(max(map(len, names)), room_for_names) + max(map(len, figures)) <= width
 
     def _terminal_rows(self) -> tuple[list[str], list[list[str]], dict[int, str]]:
-        """The first column, the other columns, and the heading of the rule above some rows."""
+        """Give the first column, the other columns, and the heading of the rule above some rows."""
         hangs = [max(len(cell.marks) for cell in own) for own in zip(*self.lines, strict=True)]
         headings = [_broken(escaping.label(column.name, 60)) for column in self.columns]
         rows = [list(row) for row in zip_longest(*map(reversed, headings), fillvalue="")][::-1]
@@ -231,7 +236,7 @@ def _raw(cell: Cell) -> object:
 
 
 def _tidied(value: float | None) -> float | None:
-    """Without the last digits that multiplying by 100 leaves."""
+    """Drop the last digits that multiplying by 100 leaves."""
     return round(value, 10) if value is not None and abs(value) > 1 else value
 
 
@@ -272,7 +277,7 @@ def _wrapped(text: str) -> list[str]:
 
 @lru_cache(maxsize=2**14)
 def _points_wide(text: str) -> float:
-    """A little more than the width of some text in 8-point Computer Modern."""
+    """Estimate, a little high, the width of some text in 8-point Computer Modern."""
     n_narrow = len(re.findall(r"[ .,:;()\[\]'il-]", text))
     n_wide = len(re.findall(r"[^a-lnopqrstuvxyz0-9 .,:;()\[\]'-]", text))
     return 4.5 * len(text) - 1.2 * n_narrow + 2.9 * n_wide

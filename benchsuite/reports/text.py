@@ -8,10 +8,9 @@ from benchsuite.core.errors import unknown, visible
 from benchsuite.reports import escaping, frames, run_tables
 from benchsuite.reports.run_tables import MethodColumn
 from benchsuite.reports.table import Cell, Column, Table
-from benchsuite.reports.verdict import Verdict, verdict
+from benchsuite.reports.verdict import Verdict, on_the_halves, verdict
 from benchsuite.reports.wording import counted, ordinal, series
-from benchsuite.statistics.comparisons import Comparisons
-from benchsuite.statistics.leaderboard import Leaderboard
+from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import COSTS
 
 WIDTH = 100
@@ -22,28 +21,27 @@ _MOST_SUITES = 3  # in a terminal
 _NARROW_HEADINGS = {"subtype_match": "match", "subtype_match_shuffled": "luck"}
 
 
-def render(comparisons: Comparisons, format: str) -> str:
+def render(leaderboard: Leaderboard, format: str) -> str:
     """Write the leaderboard in one of `FORMATS`, without a final newline."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    return FORMATS[format](comparisons)
+    return FORMATS[format](leaderboard)
 
 
-def _for_terminal(comparisons: Comparisons) -> str:
-    """100 columns wide, with at most five lines after the table. It holds no timing."""
-    leaderboard = comparisons.leaderboard
-    table = _with_datasets(leaderboard) or _means_alone(comparisons)
+def _for_terminal(leaderboard: Leaderboard) -> str:
+    """Write it 100 columns wide, with at most five lines after the table and no timing."""
+    table = _with_datasets(leaderboard) or _means_alone(leaderboard)
     main = leaderboard.main_measure
     points = "points" if leaderboard.measure == main else f"points of {main.words}"
     legend = [*table.notes, *(["< Your method."] if leaderboard.highlighted else [])]
-    findings = [*run_tables.on_the_halves(leaderboard), *_worst_datasets(leaderboard)]
+    findings = [*on_the_halves(leaderboard), *_worst_datasets(leaderboard)]
     lines = [
         *_wrapped(f"{table.title}; lift is in {points} over random genes"),
         *_wrapped(" ".join(legend)),
         *_wrapped(" ".join(findings)),
         "",
         table.text(WIDTH),
-        *_closing(verdict(comparisons)),
+        *_closing(verdict(leaderboard)),
     ]
     return "\n".join(lines)
 
@@ -76,7 +74,7 @@ def _worst_datasets(leaderboard: Leaderboard) -> list[str]:
 
 
 def _with_datasets(leaderboard: Leaderboard) -> Table | None:
-    """A column for each dataset and then the means, if they fit."""
+    """Make a column for each dataset and then the means, if they fit."""
     if len(leaderboard.conditions) > WIDTH // len(" 100.0"):
         return None
     supplements = run_tables.supplements(leaderboard)
@@ -97,7 +95,7 @@ def _with_datasets(leaderboard: Leaderboard) -> Table | None:
 
 
 def _lines_under(line: list[Cell], supplements: dict[str, Table]) -> list[list[Cell]]:
-    """A method's line in each supplement, as wide as its line in the leaderboard."""
+    """Give a method's line in each supplement, as wide as its line in the leaderboard."""
     return [
         [Cell(f"  {short}"), *figures, *[Cell("")] * (len(line) - len(figures) - 1)]
         for short, supplement in supplements.items()
@@ -106,9 +104,8 @@ def _lines_under(line: list[Cell], supplements: dict[str, Table]) -> list[list[C
     ]
 
 
-def _means_alone(comparisons: Comparisons) -> Table:
-    leaderboard = comparisons.leaderboard
-    versus = run_tables.against_subject(comparisons)
+def _means_alone(leaderboard: Leaderboard) -> Table:
+    versus = run_tables.against_subject(leaderboard)
     telling = run_tables.telling_means(leaderboard, cautions=True)
     extras = [versus, *([_narrowed(column) for column in each] for each in telling)]
     table = _widened(
@@ -148,18 +145,17 @@ def _widened(
     return table
 
 
-def _tables(comparisons: Comparisons) -> list[Table]:
-    """The tables for a paper."""
-    leaderboard = comparisons.leaderboard
+def _tables(leaderboard: Leaderboard) -> list[Table]:
+    """List the tables for a paper."""
     by_dataset = run_tables.ranking_columns(leaderboard)
     means = run_tables.summary(leaderboard)
     if len(by_dataset) <= _MOST_BESIDE_THE_MEANS:
         tables = [run_tables.leaderboard_table(leaderboard, by_dataset + means)]
     else:
-        means += run_tables.against_subject(comparisons)
+        means += run_tables.against_subject(leaderboard)
         means += [column for each in run_tables.telling_means(leaderboard) for column in each]
         tables = [run_tables.leaderboard_table(leaderboard, each) for each in (means, by_dataset)]
-    tables[0].notes += run_tables.on_the_halves(leaderboard)
+    tables[0].notes += on_the_halves(leaderboard)
     further = [
         *(run_tables.places(leaderboard, standing) for standing in leaderboard.highlighted[:1]),
         run_tables.costs(leaderboard),
@@ -169,50 +165,46 @@ def _tables(comparisons: Comparisons) -> list[Table]:
     return [*tables, *filter(None, further)]
 
 
-def _markdown(comparisons: Comparisons) -> str:
-    found = verdict(comparisons)
+def _markdown(leaderboard: Leaderboard) -> str:
+    found = verdict(leaderboard)
     opening = escaping.markdown(" ".join([found.headline, *found.remarks]))
     return "\n\n".join(
-        [f"Verdict: {opening}", *(table.markdown() for table in _tables(comparisons))]
+        [f"Verdict: {opening}", *(table.markdown() for table in _tables(leaderboard))]
     )
 
 
-def _latex(comparisons: Comparisons) -> str:
-    return "\n\n\\clearpage\n".join(table.latex() for table in _tables(comparisons))
+def _latex(leaderboard: Leaderboard) -> str:
+    return "\n\n\\clearpage\n".join(table.latex() for table in _tables(leaderboard))
 
 
-def _csv(comparisons: Comparisons) -> str:
-    return escaping.csv_text(frames.standings(comparisons.leaderboard)).removesuffix("\r\n")
+def _csv(leaderboard: Leaderboard) -> str:
+    return escaping.csv_text(frames.standings(leaderboard)).removesuffix("\r\n")
 
 
-def _json(comparisons: Comparisons) -> str:
-    leaderboard = comparisons.leaderboard
-    standings = [
-        {
-            "method": standing.method,
-            "control": standing.is_control,
-            "group": leaderboard.group_of(standing) or "ranked",
-            **frames.means(leaderboard, standing),
-            **{cost.name: leaderboard.cost(standing, noun) for noun, cost in COSTS.items()},
-            **{
-                measure: {
-                    condition: standing.value(measure, datasets)
-                    for condition, datasets in leaderboard.conditions.items()
-                }
-                for measure in ("accuracy", leaderboard.measure.name)
-                if measure not in ("n_genes", "lift")  # whose names the means have
-            },
-        }
-        for standing in leaderboard.standings
-    ]
+def _json(leaderboard: Leaderboard) -> str:
     document = {
-        "verdict": verdict(comparisons)._asdict(),
+        "verdict": verdict(leaderboard)._asdict(),
         "rank_by": leaderboard.measure.name,
-        "halves": run_tables.on_the_halves(leaderboard),
-        "leaderboard": standings,
+        "halves": on_the_halves(leaderboard),
+        "leaderboard": [_record(leaderboard, standing) for standing in leaderboard.standings],
         "scores": frames.score_records(leaderboard),
     }
     return json.dumps(document, indent=2)
+
+
+def _record(leaderboard: Leaderboard, standing: Standing) -> dict[str, object]:
+    record: dict[str, object] = {
+        "method": standing.method,
+        "control": standing.is_control,
+        "group": leaderboard.group_of(standing) or "ranked",
+        **frames.means(leaderboard, standing),
+        **{cost.name: leaderboard.cost(standing, noun) for noun, cost in COSTS.items()},
+    }
+    conditions = leaderboard.conditions.items()
+    for measure in ("accuracy", leaderboard.measure.name):
+        if measure not in ("n_genes", "lift"):  # whose names the means have
+            record[measure] = {name: standing.value(measure, own) for name, own in conditions}
+    return record
 
 
 FORMATS = {

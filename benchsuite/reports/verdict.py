@@ -1,7 +1,4 @@
-"""The result in a few sentences. It is about one method, its subject.
-
-That is the best of the user's own methods, or else the best biclusterer, or else the best method.
-"""
+"""The result in a few sentences. It is about one method, the leaderboard's `subject`."""
 
 from statistics import fmean
 from typing import NamedTuple
@@ -10,17 +7,7 @@ from benchsuite.reports.escaping import label
 from benchsuite.reports.wording import counted, ordinal, p_clause, percent, points, series, span
 from benchsuite.statistics import claims
 from benchsuite.statistics.claims import Margin
-from benchsuite.statistics.comparisons import Comparisons, Margins
-from benchsuite.statistics.leaderboard import (
-    CEILING,
-    CONTENDERS,
-    CONTROLS,
-    INCOMPLETE,
-    UNRANKED,
-    Leaderboard,
-    Standing,
-)
-from benchsuite.statistics.measures import Measure
+from benchsuite.statistics.leaderboard import Group, Leaderboard, Standing
 from benchsuite.statistics.scores import ENOUGH_SHUFFLES
 
 _ROOM_FOR_NAMES = 70  # characters of a list in the headline; the details name every method
@@ -34,30 +21,19 @@ class Verdict(NamedTuple):
     details: dict[str, str]  # question -> answer
 
 
-def subject_of(leaderboard: Leaderboard) -> Standing | None:
-    """Choose the method that the verdict is about."""
-    groups = leaderboard.groups
-    judged = [*groups[CONTENDERS], *groups[CEILING], *groups[UNRANKED]]
-    for candidates in ([s for s in judged if s in leaderboard.own], groups[CONTENDERS], judged):
-        if candidates:
-            return next((s for s in candidates if s.kind == "biclusterer"), candidates[0])
-    return None
-
-
-def verdict(comparisons: Comparisons) -> Verdict:
+def verdict(leaderboard: Leaderboard) -> Verdict:
     """Word the result of a run."""
-    leaderboard = comparisons.leaderboard
-    subject = subject_of(leaderboard)
+    subject = leaderboard.subject
     sentences = []
     if subject not in leaderboard.own and leaderboard.own:
         sentences.append(_lacks_scores(leaderboard, leaderboard.own[0]))
     if subject is None:
-        reason = "only controls were" if leaderboard.groups[CONTROLS] else "none was"
+        reason = "only controls were" if leaderboard.groups[Group.CONTROLS] else "none was"
         sentences.append(f"No method leads: {reason} scored on every dataset.")
     else:
-        sentences += [_place(comparisons, subject), _against_luck(comparisons, subject)]
-    details = _details(comparisons, subject)
-    return Verdict(" ".join(filter(None, sentences)), _remarks(comparisons, subject), details)
+        sentences += [_place(leaderboard, subject), _against_luck(leaderboard, subject)]
+    details = _details(leaderboard, subject)
+    return Verdict(" ".join(filter(None, sentences)), _remarks(leaderboard, subject), details)
 
 
 def _name(standing: Standing) -> str:
@@ -73,16 +49,14 @@ def _lacks_scores(leaderboard: Leaderboard, standing: Standing) -> str:
     return f"{_name(standing)} is not ranked: it has no score on {len(standing.gaps)} {among}."
 
 
-def _place(comparisons: Comparisons, subject: Standing) -> str:
-    leaderboard, name = comparisons.leaderboard, _name(subject)
-    n_conditions = len(leaderboard.compared)
-    where = (
-        f"{n_conditions} datasets" if n_conditions > 1 else label(next(iter(leaderboard.compared)))
-    )
+def _place(leaderboard: Leaderboard, subject: Standing) -> str:
+    name = _name(subject)
+    first, *others = leaderboard.compared
+    where = f"{len(leaderboard.compared)} datasets" if others else label(first)
     score = f"{_score_of(leaderboard, subject)} on {where}"
-    if leaderboard.group_of(subject) == CEILING:
+    if leaderboard.group_of(subject) == Group.CEILING:
         return f"{name} is given the labels, so it is not ranked; it has {score}."
-    if leaderboard.group_of(subject) == UNRANKED:
+    if leaderboard.group_of(subject) == Group.UNRANKED:
         return f"{name} is not ranked, since it lacks {leaderboard.measure.words}; it has {score}."
     rivals = leaderboard.rivals(subject)
     if not rivals:
@@ -95,48 +69,42 @@ def _place(comparisons: Comparisons, subject: Standing) -> str:
         opening = f"shares the lead of {field}"
     else:
         opening = f"leads the {field}"
-    return f"{name} {opening} with {score}{_against_rivals(comparisons, subject, rivals)}."
+    return f"{name} {opening} with {score}{_against_rivals(leaderboard, subject, rivals)}."
 
 
-def _against_rivals(comparisons: Comparisons, subject: Standing, rivals: list[Standing]) -> str:
-    if not comparisons.pairs:
+def _against_rivals(leaderboard: Leaderboard, subject: Standing, rivals: list[Standing]) -> str:
+    if not leaderboard.pairs:
         return "; one dataset allows no test of that measure"
     clauses = []
-    for verb, others in (
-        ("beats", [rival for rival in rivals if comparisons.beats(subject, rival)]),
-        ("trails", [rival for rival in rivals if comparisons.beats(rival, subject)]),
-    ):
+    for verb, outcome in (("beats", "better"), ("trails", "worse")):
+        others = [rival for rival in rivals if leaderboard.versus(subject, rival) == outcome]
         if len(others) == len(rivals) > 1:
             clauses.append(f"significantly {verb} all the others")
         elif others:
             clauses.append(f"significantly {verb} {series([*map(_name, others)], _ROOM_FOR_NAMES)}")
     if clauses:
         return f"; it {', and '.join(clauses)}"
-    whom = "any of them" if rivals[1:] else _name(rivals[0])
-    excuse = " on so few datasets" if comparisons.has_too_few_datasets(subject, rivals[0]) else ""
+    whom = "any of them" if len(rivals) > 1 else _name(rivals[0])
+    excuse = " on so few datasets" if leaderboard.has_too_few_datasets(subject, rivals[0]) else ""
     return f", but does not differ significantly from {whom}{excuse}"
 
 
-def _against_luck(comparisons: Comparisons, subject: Standing) -> str:
+def _against_luck(leaderboard: Leaderboard, subject: Standing) -> str:
     """Say whether the subject beats chance and random genes, where that is what it is judged by."""
-    if _is_judged_by_truth(comparisons.leaderboard):
+    if _is_judged_by_truth(leaderboard):
         return ""
     if nothing := _found_nothing(subject):
         return nothing
-    margins = {"chance": comparisons.over_chance[subject]}
-    if subject in comparisons.over_random:
-        margins["random genes"] = comparisons.over_random[subject]
-    bars: dict[str, list[str]] = {}
-    for bar, margin in margins.items():
-        bars.setdefault(_relation(margin), []).append(bar)
-    clauses = [
-        f"{relation} {(' or ' if ' not ' in relation else ' and ').join(names)}"
-        for relation, names in bars.items()
-    ]
-    is_mixed = len({margin.wins for margin in margins.values()}) > 1
-    main = comparisons.leaderboard.main_measure
-    opening = "It" if comparisons.leaderboard.measure == main else f"In {main.words}, it"
-    return f"{opening} {(', but ' if is_mixed else ', and ').join(clauses)}."
+    chance, random = leaderboard.over_chance[subject], leaderboard.over_random.get(subject)
+    relation = _relation(chance)
+    words = f"{relation} chance"
+    if random and _relation(random) == relation:
+        words += " or random genes" if " not " in relation else " and random genes"
+    elif random:
+        conjunction = "and" if random.wins == chance.wins else "but"
+        words += f", {conjunction} {_relation(random)} random genes"
+    main = leaderboard.main_measure
+    return f"It {words}." if leaderboard.measure == main else f"In {main.words}, it {words}."
 
 
 def _is_judged_by_truth(leaderboard: Leaderboard) -> bool:
@@ -164,8 +132,7 @@ def _relation(margin: Margin) -> str:
     return "is significantly worse than" if margin.loses else "is not significantly better than"
 
 
-def _remarks(comparisons: Comparisons, subject: Standing | None) -> list[str]:
-    leaderboard = comparisons.leaderboard
+def _remarks(leaderboard: Leaderboard, subject: Standing | None) -> list[str]:
     remarks = []
     if (asked := leaderboard.run.manifest.rank_by) not in (None, leaderboard.measure.name):
         remarks.append(f"No result has {asked}, so {leaderboard.measure.words} ranks the methods.")
@@ -179,16 +146,18 @@ def _remarks(comparisons: Comparisons, subject: Standing | None) -> list[str]:
         remarks.append(f"Class goes with batch, which raises its chance level to {level}%.")
     if subject is None:
         return remarks
-    if others := [s for s in leaderboard.own if s is not subject and subject in leaderboard.own]:
-        places = [
-            f"{_name(s)} is {ordinal(leaderboard.place(s))}"
-            + ("" if s.kind == subject.kind else f" among {s.kind}s")
-            if s in leaderboard.groups[CONTENDERS]
-            else f"{_name(s)} is not ranked"
-            for s in others
-        ]
+    others = [standing for standing in leaderboard.own if standing is not subject]
+    if others and subject in leaderboard.own:
+        places = [_brief_place(leaderboard, standing, subject) for standing in others]
         remarks.append(f"Of your other methods, {series(places, 80)}.")
     return remarks + _better_elsewhere(leaderboard, subject)
+
+
+def _brief_place(leaderboard: Leaderboard, standing: Standing, subject: Standing) -> str:
+    if standing not in leaderboard.contenders:
+        return f"{_name(standing)} is not ranked"
+    among = "" if standing.kind == subject.kind else f" among {standing.kind}s"
+    return f"{_name(standing)} is {ordinal(leaderboard.place(standing))}{among}"
 
 
 def _is_chance_raised_by_batches(standing: Standing) -> bool:
@@ -197,7 +166,7 @@ def _is_chance_raised_by_batches(standing: Standing) -> bool:
 
 
 def _better_elsewhere(leaderboard: Leaderboard, subject: Standing) -> list[str]:
-    """The best biclusterer, classifier and control, each if it is ahead of the subject."""
+    """Name the best biclusterer, classifier and control, each if it is ahead of the subject."""
     measure, ours = leaderboard.measure, leaderboard.mean(subject)
     sentences: dict[str, str] = {}
     for standing in leaderboard.standings:
@@ -205,9 +174,9 @@ def _better_elsewhere(leaderboard: Leaderboard, subject: Standing) -> list[str]:
         if ours is None or theirs is None or measure.merit(theirs) <= measure.merit(ours):
             continue
         role = "control" if standing.is_control else str(standing.kind)
-        name, score = _name(standing), _amount(measure, theirs)
-        if leaderboard.group_of(standing) == CEILING:
-            sentences.setdefault(CEILING, f"The {role} {name}, given the labels, has {score}.")
+        name, score = _name(standing), measure.amount(theirs)
+        if leaderboard.group_of(standing) == Group.CEILING:
+            sentences.setdefault("ceiling", f"The {role} {name}, given the labels, has {score}.")
         elif role == subject.kind:
             sentences.setdefault(role, f"{name} leads with {score}.")
         else:
@@ -215,23 +184,21 @@ def _better_elsewhere(leaderboard: Leaderboard, subject: Standing) -> list[str]:
     return list(sentences.values())
 
 
-def _details(comparisons: Comparisons, subject: Standing | None) -> dict[str, str]:
+def _details(leaderboard: Leaderboard, subject: Standing | None) -> dict[str, str]:
     """Give the evidence behind the headline, as questions that each get one answer."""
-    leaderboard = comparisons.leaderboard
     found: dict[str, str] = {}
-    all_genes = [s for s in leaderboard.groups[CONTROLS] if not s.is_guess]
+    all_genes = [s for s in leaderboard.groups[Group.CONTROLS] if not s.is_guess]
     if subject:
-        contenders = leaderboard.groups[CONTENDERS]
         for standing in dict.fromkeys([subject, *leaderboard.own]):
-            if standing in contenders and leaderboard.rivals(standing):
-                found |= _standing(comparisons, standing)
+            if standing in leaderboard.contenders and leaderboard.rivals(standing):
+                found |= _is_it_the_best(leaderboard, standing)
         if not _is_judged_by_truth(leaderboard) and not _found_nothing(subject):
-            found["Better than chance?"] = _chance(comparisons, subject)
-            if subject in comparisons.over_random:
-                found["Better than random genes?"] = _random(comparisons, subject)
+            found["Better than chance?"] = _chance(leaderboard, subject)
+            if subject in leaderboard.over_random:
+                found["Better than random genes?"] = _random(leaderboard, subject)
             # In the cohort scope the gene budget cuts that control to a few random genes.
             if all_genes and leaderboard.protocol.scope == "class":
-                found |= _all_genes(comparisons, subject, all_genes[0])
+                found |= _all_genes(leaderboard, subject, all_genes[0])
     elif all_genes:
         found["Why a control?"] = f"Every gene was kept by {_names(all_genes)}."
     if left_out := _left_out(leaderboard):
@@ -239,16 +206,11 @@ def _details(comparisons: Comparisons, subject: Standing | None) -> dict[str, st
     return found
 
 
-def _amount(measure: Measure, value: float | None) -> str:
-    return measure.text(value) + {"%": "%", "points": " points", "": ""}[measure.unit]
-
-
 def _score_of(leaderboard: Leaderboard, standing: Standing) -> str:
-    """As in "71.2% mean accuracy". A method that lacks the ranking measure gives the main one."""
-    measure = (
-        leaderboard.main_measure if leaderboard.mean(standing) is None else leaderboard.measure
-    )
-    value = _amount(measure, leaderboard.mean(standing, measure.name))
+    """Write "71.2% mean accuracy". A method that lacks the ranking measure gives the main one."""
+    is_lacking = leaderboard.mean(standing) is None
+    measure = leaderboard.main_measure if is_lacking else leaderboard.measure
+    value = measure.amount(leaderboard.mean(standing, measure.name))
     words = f"mean {measure.words}" if len(leaderboard.datasets) > 1 else measure.words
     if measure.unit == "%" and measure.higher_is_better:
         return f"{value} {words}"
@@ -256,7 +218,7 @@ def _score_of(leaderboard: Leaderboard, standing: Standing) -> str:
 
 
 def _confounded_datasets(leaderboard: Leaderboard) -> list[str]:
-    """Those in which every batch holds one class."""
+    """List the datasets in which every batch holds one class."""
     return [
         name
         for name, data in leaderboard.run.datasets.items()
@@ -269,31 +231,30 @@ def _names(standings: list[Standing]) -> str:
     return series([standing.method for standing in standings])
 
 
-def _standing(comparisons: Comparisons, subject: Standing) -> dict[str, str]:
-    leaderboard = comparisons.leaderboard
+def _is_it_the_best(leaderboard: Leaderboard, subject: Standing) -> dict[str, str]:
     rivals = leaderboard.rivals(subject)
-    beaten = [rival for rival in rivals if comparisons.beats(subject, rival)]
-    ahead = [rival for rival in rivals if comparisons.beats(rival, subject)]
-    level = [rival for rival in rivals if rival not in beaten + ahead]
     question = f"Is {subject.method} the best {subject.kind}?"
-    if not comparisons.pairs:
+    if not leaderboard.pairs:
         words = leaderboard.measure.words
         return {question: f"Not tested. One dataset gives one value of {words} for each method."}
-    sentences = ["No." if ahead else "Too close to call." if level else "Yes."]
-    for relation, others in (
-        ("significantly trails", ahead),
-        ("significantly beats", beaten),
-        ("does not differ significantly from", level),
-    ):
-        if others:
-            sentences.append(f"It {relation} {_names(others)}.")
-    test = "Wilcoxon's across datasets" if comparisons.is_across_datasets else "McNemar's"
-    pair = comparisons.pair(subject, rivals[0])
+    ahead, beaten, level = (
+        [rival for rival in rivals if leaderboard.versus(subject, rival) == outcome]
+        for outcome in ("worse", "better", "unclear")
+    )
+    sentences = ["Too close to call." if level else "Yes."]
+    if ahead:
+        sentences = ["No.", f"It significantly trails {_names(ahead)}."]
+    if beaten:
+        sentences.append(f"It significantly beats {_names(beaten)}.")
+    if level:
+        sentences.append(f"It does not differ significantly from {_names(level)}.")
+    test = "Wilcoxon's across datasets" if leaderboard.is_across_datasets else "McNemar's"
+    pair = leaderboard.pair(subject, rivals[0])
     assert pair is not None
     sentences.append(f"The test is {test}, corrected for {counted(pair.n_corrected, 'pair')}.")
-    if comparisons.has_too_few_datasets(subject, rivals[0]):
+    if leaderboard.has_too_few_datasets(subject, rivals[0]):
         sentences.append(f"With only {len(leaderboard.compared)} datasets it can separate none.")
-    elif level and not comparisons.is_across_datasets:
+    elif level and not leaderboard.is_across_datasets:
         sentences.append("On one dataset, a lead counts only if its holder also beats chance.")
     return {question: " ".join(sentences)}
 
@@ -316,8 +277,8 @@ def _gap(margin: Margin, bar: str) -> str:
     return f"{percent(abs(margin.difference))} points {side} {bar}{p}"
 
 
-def _chance(comparisons: Comparisons, subject: Standing) -> str:
-    leaderboard, margin = comparisons.leaderboard, comparisons.over_chance[subject]
+def _chance(leaderboard: Leaderboard, subject: Standing) -> str:
+    margin = leaderboard.over_chance[subject]
     scores, words = list(subject.scores.values()), leaderboard.main_measure.words
     level = percent(fmean(score.chance for score in scores))
     if any(score.is_chance_raised for score in scores):
@@ -342,38 +303,37 @@ def _chance(comparisons: Comparisons, subject: Standing) -> str:
         sentences.append(
             f"Singly and uncorrected, {wins} of the {len(scores)} datasets show a win."
         )
-    return " ".join(sentences) + _winners(comparisons, subject, comparisons.over_chance, "chance")
+    return " ".join(sentences) + _winners(leaderboard, subject, leaderboard.over_chance, "chance")
 
 
-def _random(comparisons: Comparisons, subject: Standing) -> str:
-    margin = comparisons.over_random[subject]
-    interval = claims.lift_interval(list(subject.scores.values())) or (0, 0)
+def _random(leaderboard: Leaderboard, subject: Standing) -> str:
+    margin = leaderboard.over_random[subject]
     p = "" if margin.is_untested else f", corrected {p_clause(margin.p)}"
     return (
         f"{_answer(margin)} Against the same biclusters on random genes, {subject.method} has a "
-        f"lift of {points(margin.difference)} points (95% interval {span(interval)}{p})."
-        + _winners(comparisons, subject, comparisons.over_random, "random genes")
+        f"lift of {points(margin.difference)} points (95% interval {span(margin.interval)}{p})."
+        + _winners(leaderboard, subject, leaderboard.over_random, "random genes")
     )
 
 
-def _all_genes(comparisons: Comparisons, subject: Standing, control: Standing) -> dict[str, str]:
+def _all_genes(leaderboard: Leaderboard, subject: Standing, control: Standing) -> dict[str, str]:
     """Answer from the table of pairs, if that has a test of these two."""
-    leaderboard = comparisons.leaderboard
-    if (pair := comparisons.pair(subject, control)) is None or leaderboard.measure.unit != "%":
+    if (pair := leaderboard.pair(subject, control)) is None or leaderboard.measure.unit != "%":
         return {}
-    margin = Margin(
-        pair.difference if pair.method == subject.method else -pair.difference, pair.p_holm
-    )
+    lead = pair.difference if pair.method == subject.method else -pair.difference
+    margin = Margin(lead, pair.p_holm)
     gap = _gap(margin, f"the control {control.method}")
     text = f"{_answer(margin)} The {leaderboard.measure.words} of {subject.method} is {gap}."
-    if comparisons.has_too_few_datasets(subject, control):
+    if leaderboard.has_too_few_datasets(subject, control):
         text += " So few datasets can show no difference."
     return {"Better than all genes?": text}
 
 
-def _winners(comparisons: Comparisons, subject: Standing, margins: Margins, bar: str) -> str:
+def _winners(
+    leaderboard: Leaderboard, subject: Standing, margins: dict[Standing, Margin], bar: str
+) -> str:
     """Say which of the rest of the subject's group clear the same bar."""
-    group = comparisons.leaderboard.groups[comparisons.leaderboard.group_of(subject)]
+    group = leaderboard.groups[leaderboard.group_of(subject)]
     others = [standing for standing in group if standing in margins and standing is not subject]
     if not others or any(margins[standing].is_untested for standing in others):
         return ""
@@ -381,9 +341,9 @@ def _winners(comparisons: Comparisons, subject: Standing, margins: Margins, bar:
     if not winners:
         return f" No other method is significantly above {bar}."
     if len(winners) == len(others) > 1:
-        every = f"All {len(others)}" if others[2:] else "Both"
+        every = f"All {len(others)}" if len(others) > 2 else "Both"
         return f" {every} other methods are significantly above {bar}."
-    verb = "are" if winners[1:] else "is"
+    verb = "are" if len(winners) > 1 else "is"
     return f" Of the others, {_names(winners)} {verb} significantly above {bar}."
 
 
@@ -391,8 +351,37 @@ def _left_out(leaderboard: Leaderboard) -> str:
     sentences, words = [], leaderboard.measure.words
     if n_lacking := len(leaderboard.conditions) - len(leaderboard.compared):
         sentences.append(f"No method has {words} on {counted(n_lacking, 'dataset')}.")
-    if unranked := leaderboard.groups[UNRANKED]:
+    if unranked := leaderboard.groups[Group.UNRANKED]:
         sentences.append(f"Without {words} on some or all datasets: {_names(unranked)}.")
-    if incomplete := leaderboard.groups[INCOMPLETE]:
+    if incomplete := leaderboard.groups[Group.INCOMPLETE]:
         sentences.append(f"Failed or not run on some dataset: {_names(incomplete)}.")
     return " ".join(sentences)
+
+
+def on_the_halves(leaderboard: Leaderboard) -> list[str]:
+    """Say whether the lead on one half of the datasets carries over to the other."""
+    subject = leaderboard.subject
+    if not leaderboard.halves or not subject or subject not in leaderboard.contenders:
+        return []
+    first, second = leaderboard.halves
+    order = {h: leaderboard.places(subject, leaderboard.suites[h]) for h in (first, second)}
+    if len(order[first]) < 2:
+        return []
+    sentences = []
+    for standing in order[first]:
+        name, place = standing.short_name, {half: order[half][standing].number for half in order}
+        led, other = sorted(place, key=place.__getitem__)
+        if place[other] == 1:
+            sentences.append(f"{name} is first on both {first} and {second}.")
+        elif place[led] == 1:
+            leader, best = next(iter(order[other].items()))
+            behind = abs(best.mean - order[other][standing].mean)
+            gap = leaderboard.measure.difference().amount(behind).lstrip("+")
+            sentences.append(
+                f"{name}'s lead on {led} does not carry over to {other}, where it is "
+                f"{ordinal(place[other])}, {gap} behind {leader.short_name}."
+            )
+        elif standing is subject:
+            both = series([f"{ordinal(place[half])} on {half}" for half in place])
+            sentences.append(f"{name} is {both}.")
+    return sentences

@@ -4,12 +4,11 @@ import shlex
 from collections.abc import Mapping, Sequence
 
 from benchsuite.core.records import DatasetInfo, Manifest
-from benchsuite.statistics.measures import ABSENT
 
 
-def percent(fraction: float | None) -> str:
+def percent(fraction: float) -> str:
     """Write 0.712 as `71.2`."""
-    return ABSENT if fraction is None else f"{100 * fraction:.1f}"
+    return f"{100 * fraction:.1f}"
 
 
 def points(difference: float) -> str:
@@ -20,11 +19,6 @@ def points(difference: float) -> str:
 def span(interval: tuple[float, float]) -> str:
     """Write an interval of differences as `-1.0 to +5.0`."""
     return f"{points(interval[0])} to {points(interval[1])}"
-
-
-def p_value(p: float) -> str:
-    """Write a p-value for a table."""
-    return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
 def p_clause(p: float) -> str:
@@ -44,7 +38,7 @@ def ordinal(place: int) -> str:
 
 
 def series(names: Sequence[str], room: int | None = None) -> str:
-    """`a, b and c`; or `a, b and 5 more`, if the names would take over `room` characters."""
+    """Write `a, b and c`; or `a, b and 5 more`, if the names would take over `room` characters."""
     n_named = len(names)
     while room and n_named > 1 and len(", ".join(names[:n_named])) > room:
         n_named -= 1
@@ -64,7 +58,7 @@ def with_symbol(gene_id: str, symbol: str) -> str:
 
 
 def script(manifest: Manifest) -> str:
-    """The lines that make a results folder's report; the last one lacks its --out."""
+    """Give the lines that make a results folder's report; the last one lacks its --out."""
     return str(manifest.configuration.get("report_command") or "\n".join(manifest.commands))
 
 

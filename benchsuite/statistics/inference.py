@@ -31,6 +31,7 @@ class Estimate:
 
     @property
     def interval(self) -> tuple[float, float]:
+        """The 95% interval, kept within -1 and 1."""
         from scipy.special import stdtrit
 
         margin = float(stdtrit(self.freedom, 1 - ALPHA / 2)) * sqrt(self.variance)
@@ -38,13 +39,14 @@ class Estimate:
 
     @property
     def p(self) -> float:
+        """The two-sided p against no difference."""
         from scipy.special import stdtr
 
         return 2 * float(stdtr(self.freedom, -abs(self.value) / sqrt(self.variance)))
 
 
 def mean_estimate(parts: Sequence[Estimate]) -> Estimate:
-    """The mean of independent estimates, with Welch-Satterthwaite degrees of freedom."""
+    """Average independent estimates, with Welch-Satterthwaite degrees of freedom."""
     total = sum(part.variance for part in parts)
     freedom = total**2 / sum(part.variance**2 / part.freedom for part in parts)
     return Estimate(fmean(part.value for part in parts), total / len(parts) ** 2, freedom)
@@ -96,7 +98,7 @@ def lift(
 
 
 def discordance(first: Matrix, second: Matrix, units: Indices) -> tuple[float, float]:
-    """How many patients only `first`, and only `second`, gets right, for an average pair of seeds.
+    """Count the patients only `first`, and only `second`, gets right, in a mean pair of seeds.
 
     With units of several samples the counts shrink until (b - c)^2 / (b + c) is the clustered
     statistic, (sum of d)^2 / (sum of d^2) over the units' net differences d.
@@ -110,7 +112,7 @@ def discordance(first: Matrix, second: Matrix, units: Indices) -> tuple[float, f
 
 
 def mcnemar(wins: float, losses: float) -> float:
-    """The exact two-sided p: a binomial tail, in the beta form that also takes averaged counts."""
+    """Give the exact two-sided p: a binomial tail, in the beta form that takes averaged counts."""
     from scipy.special import betainc
 
     fewer, more = sorted((wins, losses))
@@ -118,25 +120,27 @@ def mcnemar(wins: float, losses: float) -> float:
 
 
 def permutation_p(accuracy: float, permuted: Sequence[float]) -> float:
+    """Give the share of labellings that scored as well, counting the true one."""
     as_good = sum(round(value - accuracy, DIGITS) >= 0 for value in permuted)
     return (as_good + 1) / (len(permuted) + 1)
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """Correct p-values for their number by Holm's method, keeping their order."""
     order = np.argsort(p_values)
     stepped = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
     return [min(1.0, float(p)) for p in stepped[np.argsort(order)]]
 
 
 def mean_ranks(accuracies: Matrix) -> Matrix:
-    """From methods x datasets. The best gets 1, and ties share their ranks."""
+    """Average each method's ranks in methods x datasets. The best gets 1, and ties share."""
     lead = np.round(accuracies[None] - accuracies[:, None], DIGITS)
     ranks: Matrix = (lead > 0).sum(axis=1) + ((lead == 0).sum(axis=1) + 1) / 2
     return np.asarray(ranks.mean(axis=1))
 
 
 def friedman(accuracies: Matrix) -> tuple[float, float]:
-    """The statistic and p, from methods x datasets."""
+    """Give Friedman's statistic and p, from methods x datasets."""
     from scipy.stats import friedmanchisquare
 
     rounded = accuracies.round(DIGITS)
@@ -147,7 +151,7 @@ def friedman(accuracies: Matrix) -> tuple[float, float]:
 
 
 def wilcoxon(accuracies: Matrix) -> list[float]:
-    """The two-sided signed-rank p of every pair of methods, in the order of `combinations`."""
+    """Give the two-sided signed-rank p of every pair of methods, in the order of `combinations`."""
     from scipy import stats
 
     gaps = np.round([first - second for first, second in combinations(accuracies, 2)], DIGITS)
@@ -162,7 +166,7 @@ def wilcoxon(accuracies: Matrix) -> list[float]:
 
 
 def critical_difference(n_methods: int, n_datasets: int) -> float:
-    """The gap between two mean ranks that Nemenyi's test calls significant."""
+    """Give the gap between two mean ranks that Nemenyi's test calls significant."""
     from scipy.stats import studentized_range
 
     quantile = float(studentized_range.ppf(1 - ALPHA, n_methods, np.inf))

@@ -1,28 +1,35 @@
-"""The methods of a run, grouped and put in order by one measure."""
+"""The methods of a run, grouped, put in order by one measure, and tested against each other."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from enum import StrEnum
 from functools import cached_property
 from itertools import combinations, product
-from statistics import fmean, median
-from typing import NamedTuple
+from statistics import fmean, median, stdev
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from benchsuite.core.arrays import Matrix
 from benchsuite.core.errors import InputError, unknown
 from benchsuite.core.records import MethodKind, MethodResult, Run
-from benchsuite.statistics import inference, measures, sweeps
-from benchsuite.statistics.inference import DIGITS
+from benchsuite.statistics import claims, inference, measures, sweeps
+from benchsuite.statistics.claims import Comparison, Margin
+from benchsuite.statistics.inference import ALPHA, DIGITS
 from benchsuite.statistics.measures import Measure
 from benchsuite.statistics.scores import Score
 
-# The groups of methods. Only contenders can lead, and only they and the controls are ranked.
-CONTENDERS, CONTROLS, INCOMPLETE = "", "control", "incomplete"
-CEILING = "supervised ceiling"  # the methods that see the labels in the cohort scope
-UNRANKED = "unranked"  # the measure does not apply to them
-
 _SMALLEST_SUITE = 5  # conditions
+
+
+class Group(StrEnum):
+    """The headings that methods are listed under. Only contenders and controls are ranked."""
+
+    CONTENDERS = ""  # those that can lead
+    CEILING = "supervised ceiling"  # they see the labels in the cohort scope
+    UNRANKED = "unranked"  # the measure does not apply to them
+    CONTROLS = "control"
+    INCOMPLETE = "incomplete"
 
 
 class Place(NamedTuple):
@@ -64,7 +71,7 @@ class Standing:
         return any(result.grid for result in self.results.values())
 
     def status(self, dataset: str) -> str:
-        """Its result's status on a dataset, or "missing"."""
+        """Give its result's status on a dataset, or "missing"."""
         return self.results[dataset].status if dataset in self.results else "missing"
 
     @cached_property
@@ -92,13 +99,19 @@ class Standing:
         )
 
     def value(self, measure: str, datasets: Iterable[str]) -> float | None:
-        """The mean over some datasets; None unless it has the measure on all of them."""
+        """Give the mean over some datasets; None unless it has the measure on all of them."""
         return _mean([self.values.get(dataset, {}).get(measure) for dataset in datasets])
 
     def mean(self, measure: str, conditions: Iterable[Collection[str]]) -> float | None:
-        """The mean in which each condition, however many datasets it has, counts once."""
+        """Give the mean in which each condition, however many datasets it has, counts once."""
         mean = _mean([self.value(measure, datasets) for datasets in conditions])
         return None if mean is None or self.gaps else round(mean, DIGITS)
+
+    def spread(self, measure: str, datasets: list[str]) -> float | None:
+        """Give the standard deviation over a condition's datasets, or else over its own seeds."""
+        if len(datasets) > 1:
+            return stdev(self.values[dataset][measure] for dataset in datasets)
+        return self.scores[datasets[0]].sd(measure)
 
 
 def _chooses_no_genes(score: Score) -> bool:
@@ -154,7 +167,7 @@ class Leaderboard:
         return self.main_measure
 
     def measured(self, measure: str) -> dict[str, list[str]]:
-        """The conditions in which some method has this measure."""
+        """Give the conditions in which some method has this measure."""
         if measure not in self._measured:
             self._measured[measure] = {
                 condition: datasets
@@ -169,33 +182,44 @@ class Leaderboard:
         return self.measured(self.measure.name) or self.conditions
 
     def mean(self, standing: Standing, measure: str | None = None) -> float | None:
-        """Over the conditions that have the measure; None unless the method has it in them all."""
+        """Average over the conditions with the measure; None if the method lacks it in any."""
         if (standing, measure) not in self._means:
             conditions = self.measured(measure) if measure else self.compared
             mean = standing.mean(measure or self.measure.name, conditions.values())
             self._means[standing, measure] = mean
         return self._means[standing, measure]
 
-    def group_of(self, standing: Standing) -> str:
-        """The heading under which a method is listed."""
+    def group_of(self, standing: Standing) -> Group:
+        """Give the heading under which a method is listed."""
         if standing.gaps:
-            return INCOMPLETE
+            return Group.INCOMPLETE
         if standing.is_control:
-            return CONTROLS
+            return Group.CONTROLS
         if self._is_ceiling(standing):
-            return CEILING
-        return UNRANKED if self.mean(standing) is None else CONTENDERS
+            return Group.CEILING
+        return Group.UNRANKED if self.mean(standing) is None else Group.CONTENDERS
 
     def _is_ceiling(self, standing: Standing) -> bool:
         if any(result.is_told_classes for result in standing.results.values()):
             return True
         return standing.kind == "classifier" and self.protocol.scope == "cohort"
 
+    def grouped(self, standings: Iterable[Standing]) -> dict[Group, list[Standing]]:
+        """Share out some methods among all the groups, keeping their order."""
+        groups: dict[Group, list[Standing]] = {group: [] for group in Group}
+        for standing in standings:
+            groups[self.group_of(standing)].append(standing)
+        return groups
+
     @cached_property
-    def groups(self) -> dict[str, list[Standing]]:
+    def groups(self) -> dict[Group, list[Standing]]:
         """Every group, even if it is empty, with its best method first."""
-        order = (CONTENDERS, CEILING, UNRANKED, CONTROLS, INCOMPLETE)
-        return {name: [s for s in self._best_first if self.group_of(s) == name] for name in order}
+        return self.grouped(self._best_first)
+
+    @property
+    def contenders(self) -> list[Standing]:
+        """The methods that can lead, best first."""
+        return self.groups[Group.CONTENDERS]
 
     @cached_property
     def standings(self) -> list[Standing]:
@@ -258,9 +282,20 @@ class Leaderboard:
         ]
         return found if len(found) < len(self.standings) else []
 
+    @cached_property
+    def subject(self) -> Standing | None:
+        """The method that the verdict is about.
+
+        That is the best of the user's own, or else the best biclusterer, or else the best method.
+        """
+        judged = [*self.contenders, *self.groups[Group.CEILING], *self.groups[Group.UNRANKED]]
+        candidates = [s for s in judged if s in self.own] or self.contenders or judged
+        biclusterers = [s for s in candidates if s.kind == "biclusterer"]
+        return next(iter(biclusterers or candidates), None)
+
     def rivals(self, standing: Standing) -> list[Standing]:
         """List the other contenders of a method's kind, best first."""
-        return [s for s in self.groups[CONTENDERS] if s.kind == standing.kind and s is not standing]
+        return [s for s in self.contenders if s.kind == standing.kind and s is not standing]
 
     def place(self, contender: Standing) -> int:
         """Give a contender's place among its rivals, over all the compared conditions."""
@@ -270,7 +305,8 @@ class Leaderboard:
         self, standing: Standing, conditions: Collection[list[str]]
     ) -> dict[Standing, Place]:
         """Rank a method and its rivals, best first, by their means over some conditions."""
-        kin, means = [s for s in self.groups[CONTENDERS] if s.kind == standing.kind], {}
+        kin = [s for s in self.contenders if s.kind == standing.kind]
+        means = {}
         for each in (*kin, standing):
             mean = _mean([each.value(self.measure.name, datasets) for datasets in conditions])
             if mean is not None:
@@ -309,25 +345,24 @@ class Leaderboard:
         return [name for name, own in costs.items() if methods and methods <= own.keys()]
 
     def cost(self, standing: Standing, resource: str) -> float | None:
-        """A method's median "time" or "memory" over `costed_datasets`, as `Cost` counts it."""
+        """Give a method's median "time" or "memory" over `costed_datasets`, as `Cost` counts it."""
         values = [standing.value(f"relative_{resource}", [name]) for name in self.costed_datasets]
         known = [value for value in values if value is not None]
         return median(known) if known and len(known) == len(values) else None
 
-    def scores_on(self, dataset: str) -> list[Score]:
-        """The finished results of one dataset, best first by the protocol's main measure."""
+    def scores_on(self, dataset: str) -> dict[Standing, Score]:
+        """Give the finished results of one dataset, best first by the protocol's main measure."""
         if dataset not in self.datasets:
             raise unknown("dataset", dataset, self.datasets)
-        scores = [s.scores[dataset] for s in self.standings if dataset in s.scores]
-        return sorted(scores, key=lambda score: -round(score.main_score, DIGITS))
+        scores = [(s, s.scores[dataset]) for s in self.standings if dataset in s.scores]
+        return dict(sorted(scores, key=lambda pair: -round(pair[1].main_score, DIGITS)))
 
-    def rivals_on(self, dataset: str) -> list[Score]:
-        """The same without the supervised ceiling, which is compared with nothing."""
-        scores = self.scores_on(dataset)
-        return [s for s in scores if not self._is_ceiling(self.by_method[s.result.method])]
+    def rivals_on(self, dataset: str) -> dict[Standing, Score]:
+        """Give `scores_on` without the supervised ceiling, which is compared with nothing."""
+        return {s: score for s, score in self.scores_on(dataset).items() if not self._is_ceiling(s)}
 
     def score(self, dataset: str, method: str) -> Score:
-        """One finished result, or an error that says why there is none."""
+        """Find one finished result, or raise an error that says why there is none."""
         if dataset not in self.datasets:
             raise unknown("dataset", dataset, self.datasets)
         if method not in self.by_method:
@@ -336,3 +371,85 @@ class Leaderboard:
         if dataset not in standing.scores:
             raise InputError(f"{method!r} has no score on {dataset!r}: {standing.status(dataset)}.")
         return standing.scores[dataset]
+
+    # The tests, each corrected for their number
+
+    @cached_property
+    def over_chance(self) -> dict[Standing, Margin]:
+        """Each method's test against chance. Controls and incomplete methods have none."""
+        return self._corrected(claims.over_chance)
+
+    @cached_property
+    def over_random(self) -> dict[Standing, Margin]:
+        """The same against random genes, for the methods that have a lift."""
+        return self._corrected(claims.over_random)
+
+    def _corrected(
+        self, claim: Callable[[Collection[Score]], Margin | None]
+    ) -> dict[Standing, Margin]:
+        """Make a claim for each method that it applies to. Each group is corrected on its own."""
+        found = {}
+        for group in (Group.CONTENDERS, Group.CEILING, Group.UNRANKED):
+            members = self.groups[group]
+            margins = {s: margin for s in members if (margin := claim(s.scores.values()))}
+            corrected = claims.corrected(margins.values(), [s in self.own for s in margins])
+            for standing, (p, _) in zip(margins, corrected, strict=True):
+                found[standing] = margins[standing]._replace(p=p)
+        return found
+
+    def mcnemar(self, dataset: str) -> list[Comparison]:
+        """Test every pair on one dataset, in the protocol's main measure."""
+        scores = list(self.rivals_on(dataset).values())
+        return claims.on_one_dataset(scores, {s.method for s in self.own})
+
+    @cached_property
+    def wilcoxon(self) -> list[Comparison]:
+        """The test of each pair of ranked methods across datasets, in the ranking measure."""
+        if min(self.merits.shape) < 2:
+            return []
+        means = {standing.method: self.mean(standing) or 0 for standing in self.ranked}
+        return claims.across_datasets(means, self.merits, {s.method for s in self.own})
+
+    @cached_property
+    def friedman(self) -> tuple[float, float] | None:
+        """Friedman's statistic and p, if there are 3 ranked methods and 2 conditions."""
+        if len(self.ranked) < 3 or not self.is_across_datasets:
+            return None
+        return inference.friedman(self.merits)
+
+    @property
+    def is_across_datasets(self) -> bool:
+        """Whether methods are compared over several conditions, and not patient by patient."""
+        return len(self.compared) > 1
+
+    @cached_property
+    def pairs(self) -> dict[tuple[str, str], Comparison]:
+        """The tests that the verdict rests on. One dataset allows a test only of an accuracy."""
+        pairs = []
+        if self.is_across_datasets:
+            pairs = self.wilcoxon
+        elif self.measure.is_accuracy and all(len(s.scores) == 1 for s in self.ranked):
+            scores = [
+                Score(score.result, score.dataset, score.protocol, self.measure.name)
+                for standing in self.ranked
+                for score in standing.scores.values()
+            ]
+            pairs = claims.on_one_dataset(scores, {s.method for s in self.own})
+        return {(pair.method, pair.other): pair for pair in pairs}
+
+    def pair(self, first: Standing, second: Standing) -> Comparison | None:
+        """Find the test between two methods, whichever is the better."""
+        names = first.method, second.method
+        return self.pairs.get(names) or self.pairs.get(names[::-1])
+
+    def versus(self, first: Standing, second: Standing) -> Literal["better", "worse", "unclear"]:
+        """Tell whether the first method is significantly better or worse than the second."""
+        pair = self.pair(first, second)
+        if pair and pair.difference and pair.p_holm < ALPHA:
+            return "better" if pair.method == first.method else "worse"
+        return "unclear"
+
+    def has_too_few_datasets(self, first: Standing, second: Standing) -> bool:
+        """Tell whether even winning on every dataset would not separate two methods."""
+        pair, smallest_p = self.pair(first, second), 2.0 ** (1 - len(self.compared))
+        return bool(pair and self.is_across_datasets and pair.n_corrected * smallest_p >= ALPHA)

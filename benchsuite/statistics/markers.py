@@ -73,7 +73,7 @@ def markers(
 
 
 def _reaching(values: Matrix, bars: Matrix) -> Matrix:
-    """Row by row, how many of the values are at least each bar."""
+    """Count, row by row, the values that are at least each bar."""
     counts = [
         row.size - np.sort(row, axis=None).searchsorted(levels)
         for row, levels in zip(values, bars, strict=True)
@@ -147,15 +147,17 @@ class _GeneStatistics:
         self.total_squares = self.squares.sum(axis=0)
 
     def signal_to_noise(self, members: Matrix) -> Matrix:
+        """Divide the gap between two groups' means by the sum of their standard deviations."""
         signal, variances, _ = self._two_groups(members)
         return _ratio(signal, np.sqrt(variances[0]) + np.sqrt(variances[1]))
 
     def welch_t(self, members: Matrix) -> Matrix:
+        """Divide the gap between two groups' means by its standard error."""
         signal, variances, sizes = self._two_groups(members)
         return _ratio(signal, np.sqrt(variances[0] / sizes[0] + variances[1] / sizes[1]))
 
     def correlation(self, phenotypes: Matrix) -> Matrix:
-        """Pearson's, with phenotypes given as z-scores."""
+        """Give Pearson's correlation with phenotypes that are z-scores."""
         counts = self.counts.clip(min=1)
         means = phenotypes @ self.present / counts
         variances = np.square(phenotypes) @ self.present / counts - np.square(means)
@@ -164,7 +166,7 @@ class _GeneStatistics:
         return np.asarray(r.clip(-1, 1))
 
     def _two_groups(self, members: Matrix) -> tuple[Matrix, list[Matrix], list[Matrix]]:
-        """The members' mean less the others', and both groups' variances and sizes."""
+        """Give the members' mean less the others', and both groups' variances and sizes."""
         sizes = [members @ self.present, (1 - members) @ self.present]
         defined = np.minimum(*sizes) >= 2
         sizes = [size.clip(min=2) for size in sizes]
@@ -178,5 +180,5 @@ class _GeneStatistics:
 
 
 def _ratio(signal: Matrix, noise: Matrix) -> Matrix:
-    """Finite even for a gene that is constant within both groups."""
+    """Divide, with a finite result even for a gene that is constant within both groups."""
     return np.asarray(signal / noise.clip(min=np.sqrt(_NO_VARIANCE)))

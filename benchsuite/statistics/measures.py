@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.core.records import MeasureInfo
-from benchsuite.statistics import claims
+from benchsuite.statistics import claims, inference
 from benchsuite.statistics.scores import Score
 
 HIGHER, LOWER, NEITHER = True, False, None
@@ -28,23 +28,28 @@ class Measure(NamedTuple):
 
     @property
     def is_accuracy(self) -> bool:
+        """Whether it counts right predictions, so that one dataset allows a test."""
         return self.name in ("accuracy", "balanced_accuracy")
 
     @property
     def heading(self) -> str:
+        """The name with its unit."""
         return f"{self.words} ({self.unit})" if self.unit else self.words
 
     @property
     def meaning(self) -> str:
+        """The summary, and which way is better."""
         better = {HIGHER: " Higher is better.", LOWER: " Lower is better.", NEITHER: ""}
         summary = self.summary.rstrip(".")
         sentence = f"{summary}." if summary else ""
         return (sentence + better[self.higher_is_better]).strip()
 
     def scaled(self, value: float) -> float:
+        """Put a value in the unit that is shown."""
         return 100 * value if self.unit else value
 
     def text(self, value: float | None) -> str:
+        """Write a value for a table, without its unit."""
         if value is None:
             return ABSENT
         if self.unit:
@@ -57,8 +62,16 @@ class Measure(NamedTuple):
             return f"{value:z.3f}"
         return format(value, "z.3f" if 0.001 <= abs(value) <= 1 or not value else "z.3g")
 
+    def amount(self, value: float | None) -> str:
+        """Write a value with its unit, for a sentence."""
+        return self.text(value) + (" points" if self.unit == "points" else self.unit)
+
+    def difference(self, name: str = "difference") -> "Measure":
+        """Make the measure of the gap between two values of this one."""
+        return self._replace(name=name, unit="points" if self.unit else "")
+
     def merit(self, value: float) -> float:
-        """The value, signed so that more is better."""
+        """Sign a value so that more is better."""
         return value if self.higher_is_better else -value
 
 
@@ -128,7 +141,7 @@ COMPANIONS = {
 
 
 def catalogue(from_hook: Mapping[str, MeasureInfo]) -> dict[str, Measure]:
-    """Every measure by name, in the order of scores.csv."""
+    """Give every measure by name, in the order of scores.csv."""
     measures = {measure.name: measure for measure in _OWN}
     for name in (*_ALWAYS_FROM_HOOK, *from_hook):
         info = from_hook.get(name, MeasureInfo(summary="", higher_is_better=NEITHER))
@@ -137,7 +150,7 @@ def catalogue(from_hook: Mapping[str, MeasureInfo]) -> dict[str, Measure]:
 
 
 def is_from_hook(name: str) -> bool:
-    """Whether a measure is a plugin's, and not one that the harness works out itself."""
+    """Tell whether a measure is a plugin's, and not one that the harness works out itself."""
     return all(measure.name != name for measure in (*_OWN, *_OWN_LAST))
 
 
@@ -159,27 +172,27 @@ def require_rankable(name: str, from_hook: Mapping[str, MeasureInfo]) -> Measure
 
 
 def values(score: Score) -> dict[str, float]:
-    """The measures that apply to one method on one dataset."""
-    over_chance = claims.over_chance([score])
+    """Give the measures that apply to one method on one dataset."""
+    over_chance, permuted = claims.over_chance([score]), score.result.permuted
     found: dict[str, float | None] = {
         **score.measures,
         "accuracy": score.accuracy,
-        "accuracy_sd": score.sd("accuracy"),
+        "accuracy_sd": score.sd("accuracy") or 0.0,
         "n_genes": score.n_genes,
         "abstained": score.abstained,
         "seconds": score.result.seconds,
         "n_seeds": score.n_seeds,
         "chance": score.chance,
         "majority_p": None if over_chance.is_untested else over_chance.p,
-        "permutation_p": score.permutation_p,
-        "optimistic_best_of_grid": score.best_of_grid,
+        "permutation_p": inference.permutation_p(score.main_score, permuted) if permuted else None,
+        "optimistic_best_of_grid": max(score.result.grid.values(), default=None),
     }
     for name in ("accuracy", "balanced_accuracy"):
         found[f"{name}_low"], found[f"{name}_high"] = score.interval(name)
     if cost := score.result.cost:  # which depends on the machine, and so is not in scores.csv
         found["relative_time"], found["relative_memory"] = cost.time, cost.memory
-    if score.lift and (interval := claims.lift_interval([score])):
+    if score.lift and (over_random := claims.over_random([score])):
         found["lift"] = score.lift.value
-        found["lift_low"], found["lift_high"] = interval
+        found["lift_low"], found["lift_high"] = over_random.interval
         found["control_accuracy"] = score.main_score - score.lift.value
     return {name: value for name, value in found.items() if value is not None and isfinite(value)}

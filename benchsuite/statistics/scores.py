@@ -40,7 +40,6 @@ class Score:
         self.accuracy = float(self.hits.mean())
         self.abstained = float((self.predicted == "").mean())
         self.n_genes = float(np.mean([repeat.n_genes for repeat in result.repeats]))
-        self.best_of_grid = max(result.grid.values(), default=None)
 
     @cached_property
     def by_seed(self) -> dict[str, list[float]]:
@@ -55,15 +54,17 @@ class Score:
 
     @cached_property
     def measures(self) -> dict[str, float]:
+        """The mean of each of `by_seed`, and the measures that belong to no single seed."""
         return self.result.measures | {name: fmean(own) for name, own in self.by_seed.items()}
 
-    def sd(self, measure: str) -> float:
-        """The standard deviation over seeds; 0 if there was one."""
+    def sd(self, measure: str) -> float | None:
+        """Give a measure's standard deviation over seeds, if several seeds have it."""
         values = self.by_seed.get(measure, [])
-        return float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+        return float(np.std(values, ddof=1)) if len(values) > 1 else None
 
     @property
     def main_score(self) -> float:
+        """The accuracy, or balanced accuracy, that is tested."""
         return self.measures[self.measure]
 
     @cached_property
@@ -83,10 +84,12 @@ class Score:
 
     @property
     def inflation(self) -> float:
+        """How many times a binomial's variance the score has by luck."""
         return self.luck.inflation if self.luck else 1.0
 
     @cached_property
     def largest_class_score(self) -> float:
+        """The score of always naming the largest class."""
         return float(((largest_class_guess(self.truth) == self.truth) * self.weights).mean())
 
     @cached_property
@@ -140,6 +143,7 @@ class Score:
 
     @cached_property
     def recall(self) -> dict[str, float]:
+        """The share of each class's samples that was predicted rightly."""
         classes = sorted(set(self.dataset.truth))
         return {name: float(self.hits[:, self.truth == name].mean()) for name in classes}
 
@@ -170,13 +174,3 @@ class Score:
         return inference.lift(
             self.hits * self.weights, control_hits, controls, self.units, inflation
         )
-
-    @property
-    def permutation_p(self) -> float | None:
-        permuted = self.result.permuted
-        return inference.permutation_p(self.main_score, permuted) if permuted else None
-
-    def against(self, other: "Score") -> tuple[float, float]:
-        """Count the patients won and lost against another method, for McNemar's test."""
-        ours, theirs = self.hits * self.weights, other.hits * self.weights
-        return inference.discordance(ours, theirs, self.units)

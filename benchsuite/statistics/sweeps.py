@@ -22,11 +22,12 @@ class Sweep(NamedTuple):
 
     @property
     def is_of_size(self) -> bool:
+        """Whether the parameter along the axis is a size of the data."""
         return self.parameter in _SIZES
 
 
 def conditions(manifest: Manifest) -> dict[str, list[str]]:
-    """The datasets by condition. Those of a sweep that differ only by seed share a condition.
+    """Group the datasets by condition. Those of a sweep that differ only by seed share one.
 
     Any other dataset is a condition of its own. Tests across datasets count conditions.
     """
@@ -46,7 +47,7 @@ def conditions(manifest: Manifest) -> dict[str, list[str]]:
 
 
 def drawable(manifest: Manifest) -> Iterator[Sweep]:
-    """The sweeps in which something other than the seed varies among the datasets at hand."""
+    """Yield the sweeps in which something other than the seed varies among the datasets at hand."""
     for text, all_members in manifest.sweeps.items():
         members = {name: all_members[name] for name in manifest.datasets if name in all_members}
         varied = [
@@ -77,7 +78,7 @@ def arguments(text: str) -> dict[str, str]:
 
 
 def short_method_names(methods: Iterable[str]) -> dict[str, str]:
-    """Each method's name for tables and figures: a long grid loses its values, `m(k=[…])`."""
+    """Give each method's name for tables and figures: a long grid loses its values, `m(k=[…])`."""
     names = {
         method: re.sub(r"=\s*\[[^][]*\]", "=[…]", method) if len(method) > _LONGEST_NAME else method
         for method in methods
@@ -91,7 +92,7 @@ def short_method_names(methods: Iterable[str]) -> dict[str, str]:
 
 
 def short_dataset_names(datasets: Iterable[str]) -> tuple[dict[str, str], list[str]]:
-    """Each dataset's, or sweep's, name for tables and figures, and what the names leave out.
+    """Shorten each dataset's, or sweep's, name for tables and figures, and say what is left out.
 
     Long calls of one generator lose the arguments that most of them share.
     """

@@ -25,7 +25,6 @@ from benchsuite.core.processes import on_all_cores
 from benchsuite.reports import escaping, run_tables
 from benchsuite.reports.table import Cell, Column, Table
 from benchsuite.reports.text import FORMATS
-from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard
 from benchsuite.storage import folder as store
 from tests.reports.factory import (
@@ -169,8 +168,8 @@ def test_awkward_names_compile_without_packages(folder, tmp_path):
 @needs_latex
 def test_large_tables_reach_the_paper_whole_and_unshrunk(tmp_path):
     run = results(*field({f"a-long-study-{i}": (4, 4) for i in range(25)}, 20))
-    comparisons = Comparisons(Leaderboard(run.run))
-    tables = run.render("latex") + "\\clearpage" + run_tables.pairs(comparisons).latex()
+    leaderboard = Leaderboard(run.run)
+    tables = run.render("latex") + "\\clearpage" + run_tables.pairs(leaderboard).latex()
     assert not re.search("resizebox|scalebox|tiny|scriptsize", tables)
     leaderboard, _, pairs = typeset(tables, tmp_path).partition("signed-rank test of each pair")
     assert len(re.findall(r"\d\.\d{3} +\S*\d\.\d{3}$", pairs, re.MULTILINE)) == 20 * 19 // 2

@@ -131,7 +131,8 @@ def test_each_interval_agrees_with_its_test():
     assert 0.2 < (scores.majority_p < 0.05).mean() < 0.8
     assert ((scores.majority_p < 0.05) == (scores.accuracy_low > scores.chance)).all()
     for score in (Score(record, DATA, Protocol()) for record in records):
-        assert claims.over_random([score]).wins == (claims.lift_interval([score])[0] > 0)
+        margin = claims.over_random([score])
+        assert margin.wins == (margin.interval[0] > 0)
 
 
 def test_a_lead_across_datasets_needs_enough_of_them():

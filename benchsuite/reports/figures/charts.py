@@ -26,8 +26,7 @@ from benchsuite.reports.figures.style import (
     styled,
 )
 from benchsuite.reports.run_tables import TUNED
-from benchsuite.statistics import claims, inference
-from benchsuite.statistics.comparisons import Comparisons
+from benchsuite.statistics import inference
 from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import Measure
 from benchsuite.statistics.sweeps import Sweep, arguments
@@ -45,16 +44,23 @@ def _name(standing: Standing) -> str:
     return label(standing.short_name) + (TUNED if standing.is_tuned else "")
 
 
-def _name_style(leaderboard: Leaderboard, standing: Standing) -> dict[str, Any]:
+def _colour(leaderboard: Leaderboard, standing: Standing, usual: str) -> str:
     if standing in leaderboard.highlighted:
-        return {"color": VERMILION, "fontweight": "bold"}
-    return {"color": GREY if standing.is_control else INK}
+        return VERMILION
+    return GREY if standing.is_control else usual
+
+
+def _name_style(leaderboard: Leaderboard, standing: Standing) -> dict[str, Any]:
+    weight = {"fontweight": "bold"} if standing in leaderboard.highlighted else {}
+    return {"color": _colour(leaderboard, standing, INK), **weight}
 
 
 def _plain_log_ticks(axis: Axis) -> None:
     """Label a logarithmic axis 1, 2, 5, 10 and not in powers."""
     low, high = axis.get_view_interval()
-    steps = (1,) if high > 60 * low else (1, 2, 5) if high > 6 * low else (1, 1.5, 2, 3, 5, 7)
+    steps = [1, 2, 5] if high > 6 * low else [1, 1.5, 2, 3, 5, 7]
+    if high > 60 * low:
+        steps = [1]
     axis.set_major_locator(LogLocator(subs=steps, numticks=7))
     axis.set_major_formatter("{x:,g}")
     axis.set_minor_locator(NullLocator())
@@ -82,25 +88,21 @@ def critical_difference(leaderboard: Leaderboard) -> Figure:
     axes.set_title(f"mean rank; the critical difference is {gap:.2f}")
     overhang = 0.03 * (count - 1)
     for place, (standing, rank) in enumerate(ranks.items()):
-        is_left = place < half
-        y = first_name + (place if is_left else count - 1 - place)
-        end = 1 - overhang if is_left else count + overhang
+        if place < half:
+            y, end = first_name + place, 1 - overhang
+            x, side = end - overhang / 2, "right"
+        else:
+            y, end = first_name + (count - 1 - place), count + overhang
+            x, side = end + overhang / 2, "left"
         axes.plot([rank, rank, end], [0, y, y], color=GREY, linewidth=0.7, clip_on=False)
-        axes.text(
-            end + overhang / 2 * (-1 if is_left else 1),
-            y,
-            names[place],
-            ha="right" if is_left else "left",
-            va="center",
-            **_name_style(leaderboard, standing),
-        )
+        axes.text(x, y, names[place], ha=side, va="center", **_name_style(leaderboard, standing))
     for level, ends in enumerate(bars):
         axes.plot(ends, [0.6 + _BAR * level] * 2, color=BLUE, linewidth=3, clip_on=False)
     return figure
 
 
 def cliques(ranks: list[float], gap: float) -> list[tuple[float, float]]:
-    """The ends of each longest run of sorted ranks that lie within `gap` of each other."""
+    """Find the ends of each longest run of sorted ranks that lie within `gap` of each other."""
     starts: dict[int, int] = {}
     for first, rank in enumerate(ranks):
         last = sum(other - rank < gap for other in ranks) - 1
@@ -110,25 +112,26 @@ def cliques(ranks: list[float], gap: float) -> list[tuple[float, float]]:
 
 
 @styled
-def lifts(comparisons: Comparisons) -> Figure:
+def lifts(leaderboard: Leaderboard) -> Figure:
     """Draw each method's mean lift, with its interval."""
-    margins = dict(sorted(comparisons.over_random.items(), key=lambda item: -item[1].difference))
+    margins = dict(sorted(leaderboard.over_random.items(), key=lambda item: -item[1].difference))
     names = [_name(standing) for standing in margins]
     figure = new_figure(2.9 + room_for(names), 0.7 + 0.2 * len(margins))
     axes = figure.add_subplot()
     axes.axvline(0, color=GREY, linewidth=0.8)
-    for place, (standing, margin) in enumerate(margins.items()):
-        low, high = claims.lift_interval(list(standing.scores.values())) or (0, 0)
-        colour = BLUE if margin.wins else VERMILION if margin.loses else GREY
+    for place, margin in enumerate(margins.values()):
+        low, high = margin.interval
+        colour = fill = BLUE if margin.wins else VERMILION
+        if not (margin.wins or margin.loses):
+            colour, fill = GREY, WHITE
         axes.plot([100 * low, 100 * high], [place, place], color=colour)
-        fill = WHITE if colour == GREY else colour
         axes.plot(100 * margin.difference, place, "o", color=colour, markerfacecolor=fill)
     axes.set_yticks(range(len(names)), names)
     for text, standing in zip(axes.get_yticklabels(), margins, strict=True):
-        text.set(**_name_style(comparisons.leaderboard, standing))
+        text.set(**_name_style(leaderboard, standing))
     axes.set(
         ylim=(len(names) - 0.5, -0.5),
-        xlabel=f"lift (points of {comparisons.leaderboard.main_measure.words})",
+        xlabel=f"lift (points of {leaderboard.main_measure.words})",
     )
     axes.grid(axis="y")
     return figure
@@ -137,7 +140,7 @@ def lifts(comparisons: Comparisons) -> Figure:
 def cost_points(
     leaderboard: Leaderboard, cost: Callable[[Standing], float | None]
 ) -> dict[Standing, tuple[float, float]]:
-    """Each method's cost and score, the lowest score first. A cost of 0 cannot be drawn."""
+    """Give each method's cost and score, the lowest score first. A cost of 0 cannot be drawn."""
     points = {
         standing: (price, leaderboard.measure.scaled(score))
         for standing in leaderboard.standings
@@ -156,10 +159,7 @@ def against_cost(
     names = [_name(standing) for standing in points]
     figure = new_figure(2.8 + room_for(names), max(2.6, 0.17 * len(points) + 0.7))
     axes = figure.add_subplot(xscale="log")
-    colours = [
-        VERMILION if s in leaderboard.highlighted else GREY if s.is_control else BLUE
-        for s in points
-    ]
+    colours = [_colour(leaderboard, standing, BLUE) for standing in points]
     fills = [WHITE if colour == GREY else colour for colour in colours]
     prices, scores = zip(*points.values(), strict=True)
     axes.scatter(prices, scores, s=24, c=fills, edgecolors=colours, zorder=4)
@@ -171,9 +171,8 @@ def against_cost(
     )
     # Names stand in a column beside the plot, in the order of the scores, so none can overlap.
     heights = np.linspace(*axes.get_ylim(), 2 * len(points) + 1)[1::2]
-    for (standing, (price, score)), name, height in zip(
-        points.items(), names, heights, strict=True
-    ):
+    for standing, name, height in zip(points, names, heights, strict=True):
+        price, score = points[standing]
         axes.plot([price, axes.get_xlim()[1]], [score, height], color=FAINT, linewidth=0.8)
         style = _name_style(leaderboard, standing)
         axes.text(1.02, height, name, transform=axes.get_yaxis_transform(), va="center", **style)
@@ -182,7 +181,7 @@ def against_cost(
 
 
 def on_sweep(leaderboard: Leaderboard, sweep: Sweep, measure: Measure) -> list[Standing]:
-    """The methods that have a curve along a sweep, the best along it first."""
+    """List the methods that have a curve along a sweep, the best along it first."""
     points = [datasets for panel in sweep.panels.values() for datasets in panel.values()]
     merits = {}
     for standing in leaderboard.standings:
@@ -212,17 +211,11 @@ def curves(leaderboard: Leaderboard, sweep: Sweep, measure: Measure) -> Figure:
     for place, (setting, panel) in enumerate(sweep.panels.items(), 1):
         axes = figure.add_subplot(down, across, place, sharey=next(iter(figure.axes), None))
         pale = [_draw_curve(axes, s, measure, panel, color=_PALE, linewidth=0.7) for s in rest]
-        lines = [
-            _draw_curve(
-                axes,
-                s,
-                measure,
-                panel,
-                has_band=not rest or s in leaderboard.highlighted,
-                **_look(leaderboard, s),
-            )
-            for s in named
-        ]
+        lines = []
+        for standing in named:
+            has_band = not rest or standing in leaderboard.highlighted
+            look = _look(leaderboard, standing)
+            lines.append(_draw_curve(axes, standing, measure, panel, has_band, **look))
         axes.set(title=label(setting, 48), xlabel=sweep.parameter, ylabel=measure.heading)
         _set_positions(axes, sweep, panel)
     if measure.name in _TIMES:
@@ -256,7 +249,7 @@ def curves_apart(leaderboard: Leaderboard, sweep: Sweep, measure: Measure) -> Fi
 
 
 def _look(leaderboard: Leaderboard, standing: Standing) -> dict[str, Any]:
-    """A method's colour and marker, which are the same in every figure of a run."""
+    """Choose a method's colour and marker, which are the same in every figure of a run."""
     place = leaderboard.standings.index(standing)
     look = {"marker": "os^Dv"[place % 5], "markersize": 3.5, "zorder": 3}
     if leaderboard.highlighted[:1] == [standing]:
@@ -296,18 +289,14 @@ def _draw_curve(
 
 
 def _point(standing: Standing, measure: Measure, datasets: list[str]) -> tuple[float, float]:
-    """The mean and its spread: over the datasets' seeds, or else over the method's own."""
+    """Give the mean and its spread: over the datasets' seeds, or else over the method's own."""
     if (mean := standing.value(measure.name, datasets)) is None:
         return np.nan, np.nan
-    if datasets[1:]:
-        spread = float(np.std([standing.values[name][measure.name] for name in datasets], ddof=1))
-    else:
-        spread = standing.scores[datasets[0]].sd(measure.name)
-    return measure.scaled(mean), measure.scaled(spread)
+    return measure.scaled(mean), measure.scaled(standing.spread(measure.name, datasets) or 0.0)
 
 
 def grid_scores(leaderboard: Leaderboard, standing: Standing) -> dict[str, float]:
-    """Each setting's untuned score, averaged over the datasets on which the method was tuned."""
+    """Average each setting's untuned score over the datasets on which the method was tuned."""
     grids = [score.result.grid for score in standing.scores.values() if score.result.grid]
     return {
         setting: leaderboard.main_measure.scaled(fmean(grid[setting] for grid in grids))
@@ -350,7 +339,7 @@ def against_parameters(leaderboard: Leaderboard, standing: Standing) -> Figure:
 
 
 def _in_order(values: Sequence[str]) -> list[str]:
-    """Sorted if they are all numbers, and else as they were typed."""
+    """Sort values if they are all numbers, and else leave them as they were typed."""
     try:
         return sorted(values, key=float)
     except ValueError:

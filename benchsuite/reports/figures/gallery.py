@@ -9,13 +9,10 @@ from matplotlib.figure import Figure
 from benchsuite.core.arrays import interleaved
 from benchsuite.reports.escaping import file_stem, slug
 from benchsuite.reports.figures import charts, genes
-from benchsuite.reports.verdict import subject_of
 from benchsuite.reports.wording import counted
 from benchsuite.statistics import sweeps
-from benchsuite.statistics.comparisons import Comparisons
 from benchsuite.statistics.leaderboard import Leaderboard, Standing
 from benchsuite.statistics.measures import COSTS
-from benchsuite.statistics.scores import Score
 
 # What the page has room for. `--export` and `Results.figures` have more.
 _DATASETS_WITH_HEATMAPS = 8
@@ -37,26 +34,22 @@ class Exhibit(NamedTuple):
 class Gallery(Mapping[str, Figure]):
     """A run's matplotlib figures by name."""
 
-    def __init__(self, comparisons: Comparisons) -> None:
-        leaderboard = comparisons.leaderboard
+    def __init__(self, leaderboard: Leaderboard) -> None:
         self.curves, curves_apart = _curves(leaderboard)
         self.ranks = list(_ranks(leaderboard))
-        self.lifts = list(_lifts(comparisons))
+        self.lifts = list(_lifts(leaderboard))
         self.costs = list(_costs(leaderboard))
         grids = list(_grids(leaderboard))
         self.grids = grids[:_GRIDS]
         every_heatmap = {
-            (dataset, score.result.method): _heatmap(leaderboard, score)
+            (dataset, standing.method): _heatmap(leaderboard, dataset, standing)
             for dataset in leaderboard.datasets
-            for score in leaderboard.scores_on(dataset)
-            if genes.can_draw(score) and not leaderboard.by_method[score.result.method].is_control
+            for standing, score in leaderboard.scores_on(dataset).items()
+            if genes.can_draw(score) and not standing.is_control
         }
         chief = _chief_heatmaps(leaderboard, list(every_heatmap))
-        most = (
-            _HEATMAPS_OF_A_DATASET
-            if len(leaderboard.conditions) > 1
-            else _HEATMAPS_OF_A_LONE_DATASET
-        )
+        is_lone = len(leaderboard.conditions) <= 1
+        most = _HEATMAPS_OF_A_LONE_DATASET if is_lone else _HEATMAPS_OF_A_DATASET
         self.heatmaps = {  # those on the page, by dataset and method
             (dataset, method): every_heatmap[dataset, method]
             for dataset in list(chief)[:_DATASETS_WITH_HEATMAPS]
@@ -88,7 +81,7 @@ class Gallery(Mapping[str, Figure]):
 
 
 def _curves(leaderboard: Leaderboard) -> tuple[list[Exhibit], list[Exhibit]]:
-    """Each sweep's figures with all the methods together, and those with a panel for each."""
+    """List each sweep's figures with all the methods together, and those with a panel for each."""
     manifest = leaderboard.run.manifest
     short_names, _ = sweeps.short_dataset_names(manifest.sweeps)
     time = COSTS["time"] if leaderboard.costed_datasets else leaderboard.measures["seconds"]
@@ -114,7 +107,7 @@ def _curves(leaderboard: Leaderboard) -> tuple[list[Exhibit], list[Exhibit]]:
 
 
 def _setting_of(sweep: sweeps.Sweep, short_names: dict[str, str]) -> str:
-    """What sets a sweep apart from the run's others, as in " (model='additive')"."""
+    """Say what sets a sweep apart from the run's others, as in " (model='additive')"."""
     if short_names[sweep.text] == sweep.text:
         return ""
     given = sweeps.arguments(short_names[sweep.text].partition("(")[2].removesuffix(")"))
@@ -134,15 +127,15 @@ def _ranks(leaderboard: Leaderboard) -> Iterator[Exhibit]:
         )
 
 
-def _lifts(comparisons: Comparisons) -> Iterator[Exhibit]:
-    if comparisons.over_random:
+def _lifts(leaderboard: Leaderboard) -> Iterator[Exhibit]:
+    if leaderboard.over_random:
         yield Exhibit(
             "lift",
             "Lift over random genes",
-            f"Lift is {comparisons.leaderboard.main_measure.words} minus that of the same "
+            f"Lift is {leaderboard.main_measure.words} minus that of the same "
             "biclusters on as many random genes, averaged over the datasets. Higher is better. "
             "Bars are 95% intervals. A dot is filled if it is significant after correction.",
-            partial(charts.lifts, comparisons),
+            partial(charts.lifts, leaderboard),
         )
 
 
@@ -188,12 +181,12 @@ def _grids(leaderboard: Leaderboard) -> Iterator[Exhibit]:
             )
 
 
-def _heatmap(leaderboard: Leaderboard, score: Score) -> Exhibit:
-    dataset, method = score.result.dataset, score.result.method
+def _heatmap(leaderboard: Leaderboard, dataset: str, standing: Standing) -> Exhibit:
+    score, method = standing.scores[dataset], standing.method
     stems = file_stem(leaderboard.datasets, dataset), file_stem(list(leaderboard.by_method), method)
     return Exhibit(
         "-".join(["heatmap", *stems]),
-        f"Genes of {leaderboard.by_method[method].short_name} on {dataset}",
+        f"Genes of {standing.short_name} on {dataset}",
         genes.caption(score),
         partial(genes.draw_biclusters, score),
     )
@@ -202,12 +195,12 @@ def _heatmap(leaderboard: Leaderboard, score: Score) -> Exhibit:
 def _chief_heatmaps(
     leaderboard: Leaderboard, drawable: list[tuple[str, str]]
 ) -> dict[str, list[str]]:
-    """For each condition's first dataset, the methods whose heat maps a reader is likely to want.
+    """Choose the heat maps that a reader is likely to want, for each condition's first dataset.
 
     They are the verdict's method, the user's, and the best biclusterer there; with one dataset,
     all. The datasets on which the verdict's method does best and worst come first, alternately.
     """
-    subject = subject_of(leaderboard)
+    subject = leaderboard.subject
     wanted = [standing.method for standing in (subject, *leaderboard.highlighted) if standing]
     chief, places = {}, {}
     for dataset, *others in leaderboard.conditions.values():

@@ -27,7 +27,7 @@ _ROOM_FOR_GENES, _FEWEST_GENES, _MOST_GENES = 60, 5, 25  # in all, and in one ba
 
 
 def can_draw(score: Score) -> bool:
-    """Whether a result holds the values that its heat map needs."""
+    """Tell whether a result holds the values that its heat map needs."""
     result = score.result
     if not result.heatmap or not result.heatmap.genes:
         return False
@@ -81,7 +81,7 @@ def draw_biclusters(score: Score) -> Figure:
 
 
 def _drawn(result: MethodResult) -> dict[int, FoundBicluster]:
-    """By number: those whose strongest gene was stored, every class's first before any second."""
+    """Number those whose strongest gene was stored, taking each class's first before any second."""
     stored = set(result.heatmap.genes if result.heatmap else ())
     by_class = defaultdict(list)
     for number, found in enumerate(result.biclusters, 1):
@@ -138,7 +138,7 @@ def draw_markers(
 
 
 def _clustered(rows: Matrix) -> tuple[Indices, Matrix]:
-    """The rows' order by average linkage, and their tree."""
+    """Give the rows' order by average linkage, and their tree."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     tree = linkage(np.nan_to_num(rows), "average")

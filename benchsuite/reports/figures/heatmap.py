@@ -52,10 +52,12 @@ class Band(NamedTuple):
 
     @property
     def cells_height(self) -> float:
+        """The inches that its genes take."""
         return _ROW * min(len(self.genes), MOST_NAMED_GENES)
 
     @property
     def height(self) -> float:
+        """The inches that it takes, with its title and its strip of members."""
         return _TITLE + (0 if self.members is None else _ROW) + self.cells_height
 
 
@@ -124,7 +126,7 @@ def heatmap(
 
 
 def _layer(figure: Figure, gid: str) -> Axes:
-    """Bare axes that cover the figure, and count in inches."""
+    """Add bare axes that cover the figure, and count in inches."""
     width, height = figure.get_size_inches()
     axes = figure.add_axes((0, 0, 1, 1), xlim=(0, width), ylim=(height, 0), gid=gid)
     axes.set_axis_off()
@@ -138,7 +140,7 @@ _PlacedEntry = tuple[float, float, str, str]  # x and y, then the entry
 def _track(
     name: str, values: Any, colours: Mapping[str, str] | None
 ) -> tuple[Matrix, list[_KeyEntry]]:
-    """A track's colour for each sample, and its entries in the key."""
+    """Give a track's colour for each sample, and its entries in the key."""
     name = label(name, 20)
     if values.dtype.kind == "f":
         numbers = np.ma.masked_invalid(values)

@@ -65,7 +65,7 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def room_for(labels: Iterable[str], font_size: float = FONT_SIZE) -> float:
-    """About how many inches the longest of some labels takes."""
+    """Estimate how many inches the longest of some labels takes."""
     ems = (0.58 * len(text) + 0.17 * len(re.findall("[^ -?a-ln-vx-z]", text)) for text in labels)
     return font_size / 72 * max(ems, default=0)
 
