@@ -68,19 +68,17 @@ def _gene_files(leaderboard: Leaderboard) -> Iterator[tuple[str, bytes]]:
     for method, standing in leaderboard.by_method.items():
         results = list(standing.results.values())
         stem = escaping.file_stem(list(leaderboard.by_method), method)
-        for kind, table, sets in (
-            ("genes", frames.genes(leaderboard, results), _gene_sets),
-            ("biclusters", frames.biclusters(leaderboard, results), _bicluster_sets),
+        for kind, frame_of, sets_of in (
+            ("genes", frames.genes, _gene_sets),
+            ("biclusters", frames.biclusters, _bicluster_sets),
         ):
-            if len(table):
-                lines = (
-                    line
-                    for result in results
-                    for line in sets(result, leaderboard.run.datasets[result.dataset].genes)
-                )
-                gmt = "".join("\t".join(map(escaping.gmt, line)) + "\n" for line in lines)
-                yield f"{kind}/{stem}.csv", escaping.csv_text(table).encode()
-                yield f"{kind}/{stem}.gmt", gmt.encode()
+            if len(frame := frame_of(leaderboard, results)):
+                lines = []
+                for result in results:
+                    for fields in sets_of(result, leaderboard.run.datasets[result.dataset].genes):
+                        lines.append("\t".join(map(escaping.gmt, fields)) + "\n")
+                yield f"{kind}/{stem}.csv", escaping.csv_text(frame).encode()
+                yield f"{kind}/{stem}.gmt", "".join(lines).encode()
 
 
 def _gene_sets(result: MethodResult, names: list[str]) -> Iterator[list[str]]:

@@ -2,7 +2,7 @@
 
 import json
 import textwrap
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from benchsuite.core.errors import unknown, visible
 from benchsuite.reports import escaping, frames, run_tables
@@ -82,10 +82,8 @@ def _with_datasets(leaderboard: Leaderboard) -> Table | None:
     def table_of(shown: list[MethodColumn]) -> Table:
         table = run_tables.leaderboard_table(leaderboard, shown)
         table.notes += [f"{short}: {own.title}." for short, own in supplements.items()]
-        for group, members in table.groups.items():
-            table.groups[group] = [
-                each for line in members for each in (line, *_lines_under(line, supplements))
-            ]
+        for members in table.groups.values():
+            members[:] = [each for line in members for each in _with_supplements(line, supplements)]
         return table
 
     shown = [*run_tables.ranking_columns(leaderboard), *run_tables.summary(leaderboard)]
@@ -94,14 +92,14 @@ def _with_datasets(leaderboard: Leaderboard) -> Table | None:
     return _widened(table_of, shown, run_tables.telling_means(leaderboard))
 
 
-def _lines_under(line: list[Cell], supplements: dict[str, Table]) -> list[list[Cell]]:
-    """Give a method's line in each supplement, as wide as its line in the leaderboard."""
-    return [
-        [Cell(f"  {short}"), *figures, *[Cell("")] * (len(line) - len(figures) - 1)]
-        for short, supplement in supplements.items()
-        for name, *figures in supplement.lines
-        if name == line[0]
-    ]
+def _with_supplements(line: list[Cell], supplements: dict[str, Table]) -> Iterator[list[Cell]]:
+    """Yield a method's line, and then its line in each supplement, padded to the same width."""
+    yield line
+    for short, supplement in supplements.items():
+        for name, *figures in supplement.lines:
+            if name == line[0]:
+                padding = [Cell("")] * (len(line) - len(figures) - 1)
+                yield [Cell(f"  {short}"), *figures, *padding]
 
 
 def _means_alone(leaderboard: Leaderboard) -> Table:

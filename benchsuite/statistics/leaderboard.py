@@ -54,16 +54,11 @@ class Standing:
             if not result.failure
         }
         self.kind: MethodKind | None = next((result.kind for result in stored.values()), None)
-        self._due = [
-            dataset
-            for dataset in run.manifest.datasets
-            if self.kind != "batch" or (dataset in run.datasets and run.datasets[dataset].batches)
-        ]
-
-    @property
-    def gaps(self) -> list[str]:
-        """The datasets on which it should have a score, and has none."""
-        return [dataset for dataset in self._due if dataset not in self.scores]
+        due = list(run.manifest.datasets)
+        if self.kind == "batch":
+            due = [name for name in due if name in run.datasets and run.datasets[name].batches]
+        # The datasets on which it should have a score, and has none.
+        self.gaps = [dataset for dataset in due if dataset not in self.scores]
 
     @property
     def is_tuned(self) -> bool:
@@ -323,9 +318,8 @@ class Leaderboard:
             for name, members in self.run.manifest.suites.items()
             if set(members) <= set(self.datasets)
         }
-        return {
-            n: own for n, own in parts.items() if _SMALLEST_SUITE <= len(own) < len(self.compared)
-        }
+        sizes = range(_SMALLEST_SUITE, len(self.compared))
+        return {name: conditions for name, conditions in parts.items() if len(conditions) in sizes}
 
     @cached_property
     def halves(self) -> tuple[str, str] | None:

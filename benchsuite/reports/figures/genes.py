@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from matplotlib.figure import Figure
 
-from benchsuite.core.arrays import Indices, Matrix, interleaved
+from benchsuite.core.arrays import Indices, Mask, Matrix, interleaved
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import write_atomically
@@ -62,17 +62,15 @@ def draw_biclusters(score: Score) -> Figure:
     order = np.lexsort((*(~mask for mask in reversed(members.values())), classes))
     z_scores = dict(zip(stored.genes, np.array(stored.values, float)[:, order], strict=True))
 
-    def band(title: str, genes: list[int]) -> Band:
+    def band(title: str, genes: list[int], members: Mask | None = None) -> Band:
         names = [gene_name(dataset, gene) for gene in genes]
-        return Band(title, names, np.array([z_scores[gene] for gene in genes]))
+        return Band(title, names, np.array([z_scores[gene] for gene in genes]), members)
 
     n_genes = int(np.clip(_ROOM_FOR_GENES // max(len(drawn), 1), _FEWEST_GENES, _MOST_GENES))
-    bands = [
-        band(_title(n, found), [*takewhile(z_scores.__contains__, found.genes[:n_genes])])._replace(
-            members=members[n][order]
-        )
-        for n, found in drawn.items()
-    ]
+    bands = []
+    for number, found in drawn.items():
+        strongest = list(takewhile(z_scores.__contains__, found.genes[:n_genes]))
+        bands.append(band(_title(number, found), strongest, members[number][order]))
     tracks = {"class": classes[order]}
     if dataset.batches and dataset.samples == dataset.training_samples:
         tracks["batch"] = np.array(dataset.batches)[order]
