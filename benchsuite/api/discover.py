@@ -11,6 +11,7 @@ from pandas import DataFrame, Index
 
 from benchsuite.core.errors import InputError, listing, unknown
 from benchsuite.core.processes import on_all_cores
+from benchsuite.core.progress import Progress
 from benchsuite.core.protocol import Align
 from benchsuite.data.loading import DatasetLike, Files
 from benchsuite.data.readers.names import match_genes
@@ -266,6 +267,9 @@ def _options(arguments: Mapping[str, Any]) -> DiscoveryOptions:
 
 
 def _finish(done: analysis.Analysis, out: str | Path | None) -> Discovery:
+    """Pass the warnings on to the user, and save the discovery if that was asked for."""
+    for warning in done.tables.about.warnings:
+        Progress().warn(warning)
     discovery = Discovery(done.tables, done.model, done)
     if out is not None:
         discovery.save(out)

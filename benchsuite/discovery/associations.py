@@ -4,28 +4,25 @@ A group is a bicluster or a subtype: a row of a mask over the samples. Each tabl
 groups from 1, in its column `group`.
 """
 
-import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from pandas import DataFrame
+from pandas import DataFrame, concat
 from scipy.stats import false_discovery_control, hypergeom, mannwhitneyu, ttest_ind_from_stats
 
 from benchsuite.core.arrays import Indices, Labels, Mask, Matrix
-from benchsuite.core.dataset import UNLABELLED, Dataset
-from benchsuite.data.readers.tables import column_numbers
+from benchsuite.core.errors import listing
+from benchsuite.discovery.cohort import Cohort, Covariate
 from benchsuite.pathways.enrichment import SIGNIFICANT, Pathways
 
-_MOST_CODES = 5  # a column with no more distinct numbers than this holds codes, such as a grade
-_MOST_CLASSES = 30  # the same, for the column of classes
-_NAME_OF_IDS = re.compile(r"(^|[\W_])(id|barcode|uuid)$", re.IGNORECASE)
 NO_DIFFERENCE = "no clear difference"
 MOST_RANKED = 5_000  # samples, drawn at random, that genes are ranked on
 LEAST_EFFECT = 0.5  # in standard deviations, of a gene that is said to differ
+_FIGURES = ("difference", "effect", "t", "p", "q")
+_RANKED_COLUMNS = {"group": int, "gene": int} | dict.fromkeys(_FIGURES, float)
 
-COLUMN_METHOD = (
+_COLUMN_METHOD = (
     "Categories are tested by Fisher's exact test of each level, times the number of levels, and "
     "numbers by the Mann-Whitney test. An association can be due to another column, and says "
     "little if that column was itself called from these genes."
@@ -37,77 +34,35 @@ GENE_METHOD = (
     f"{LEAST_EFFECT} standard deviations. The groups were found in these same values, so the "
     "p-values rank the genes, and prove nothing."
 )
-PATHWAY_METHOD = (
+_PATHWAY_METHOD = (
     "The genes that are up, and apart from them those that are down, get a hypergeometric test "
     "against all the ranked genes. q is Benjamini and Hochberg's, over all the gene sets."
 )
 
 
-@dataclass(frozen=True)
-class Covariate:
-    """`text` is "" where a value is missing. `numbers` is None for categories."""
-
-    name: str
-    text: Labels
-    numbers: Matrix | None = None
-    is_batch: bool = False
-
-    @property
-    def is_known(self) -> Mask:
-        return np.asarray(self.text != "" if self.numbers is None else np.isfinite(self.numbers))
-
-    @property
-    def levels(self) -> list[str]:
-        return sorted(set(self.text[self.is_known].tolist()))
+def column_method(cohort: Cohort) -> str:
+    """Say how the columns were tested, and which were not."""
+    text = _COLUMN_METHOD if cohort.covariates else "None to test: give a table with --labels."
+    if cohort.skipped:
+        text += f" Not tested, being ids, constant or nearly empty: {listing(cohort.skipped, 30)}."
+    if cohort.censored:
+        text += f" Follow-up is tested only with its censoring: {listing(cohort.censored, 30)}."
+    return text
 
 
-def covariates_of(dataset: Dataset) -> tuple[list[Covariate], list[str]]:
-    """The batch, the classes and the other columns; and the names of those that say nothing."""
-    columns = dict(dataset.covariates)
-    own = {"batch": dataset.batches, "class": np.where(dataset.y == UNLABELLED, "", dataset.y)}
-    ordered = []
-    for role, text in own.items():
-        if text is None or (text == "").all():
-            continue
-        # Each keeps the name of the column that it came from, and is tested once.
-        name = next((n for n, values in columns.items() if np.array_equal(values, text)), None)
-        if name is None:
-            name = f"{role} (in use)" if role in dataset.covariates else role
-        columns.pop(name, None)
-        if role == "batch":
-            ordered.append(Covariate(name, text, is_batch=True))
-        else:
-            ordered.append(_read(name, text, most_codes=min(_MOST_CLASSES, len(text) // 4)))
-    ordered += [_read(name, text) for name, text in columns.items()]
-    useful = [c for c in ordered if _is_informative(c, dataset.groups)]
-    names = {covariate.name for covariate in useful}
-    return useful, [covariate.name for covariate in ordered if covariate.name not in names]
+def pathway_method(pathways: Pathways) -> str:
+    """Say how the gene sets were tested, if there were any."""
+    if not pathways.note:
+        return "None were tested. Add --gene-sets with a GMT file, wikipathways or reactome."
+    return f"{pathways.note} {_PATHWAY_METHOD}"
 
 
-def _read(name: str, text: Labels, most_codes: int = 0) -> Covariate:
-    """Among numbers, a word such as "[Not Available]" is a missing value."""
-    numbers, _ = column_numbers(text.tolist(), decimal=".")
-    is_number = np.isfinite(numbers)
-    n_numbers = len(np.unique(numbers[is_number]))
-    n_words = len(np.unique(text[~is_number & (text != "")]))
-    return Covariate(
-        name, text, numbers if n_numbers > max(_MOST_CODES, most_codes, n_words) else None
-    )
-
-
-def _is_informative(covariate: Covariate, patients: Labels | None) -> bool:
-    """False for a constant column, and for one that tells samples or patients apart."""
-    n_levels, n_known = len(covariate.levels), covariate.is_known.sum()
-    if n_levels < 2 or (patients is not None and np.array_equal(covariate.text, patients)):
-        return False
-    if covariate.is_batch:
-        return True
-    has_few_repeats = bool(n_levels > n_known / 2)
-    if covariate.numbers is None:
-        return not has_few_repeats
-    numbers = np.sort(covariate.numbers[covariate.is_known])
-    counts_rows = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
-    return not (counts_rows or (has_few_repeats and _NAME_OF_IDS.search(covariate.name)))
+def by_kind(table: DataFrame, n_biclusters: int) -> tuple[DataFrame, DataFrame]:
+    """Split a table whose groups are the biclusters and then the subtypes."""
+    of_biclusters = table[table.group <= n_biclusters].rename(columns={"group": "bicluster"})
+    of_subtypes = table[table.group > n_biclusters].rename(columns={"group": "subtype"})
+    of_subtypes["subtype"] -= n_biclusters
+    return of_biclusters.reset_index(drop=True), of_subtypes.reset_index(drop=True)
 
 
 class _Test(NamedTuple):
@@ -117,12 +72,6 @@ class _Test(NamedTuple):
     effect: float  # a correlation, from -1 to 1
     p: float
     counts: str = ""  # for each category, how many of its patients are members
-
-
-def one_sample_each(patients: Indices, rng: np.random.Generator) -> Indices:
-    """Pick one row of each patient. At random, since the first is often of one kind."""
-    order = rng.permutation(len(patients))
-    return np.sort(order[np.unique(patients[order], return_index=True)[1]])
 
 
 def q_values(p: Any, method: str = "bh") -> Matrix:
@@ -160,8 +109,13 @@ def column_tests(groups: Mask, covariates: Sequence[Covariate], rows: Indices) -
     )
 
 
+def clear_tests(tests: DataFrame) -> DataFrame:
+    """Keep the rows of `column_tests` that show a clear difference."""
+    return tests[(tests.q < SIGNIFICANT) & (tests.level != NO_DIFFERENCE)]
+
+
 def _categorical(inside: Mask, text: Labels) -> _Test:
-    """Fisher's one-sided test of each level. The best is multiplied by the number of levels."""
+    """Run Fisher's one-sided test of each level, and multiply the best p by their number."""
     levels, codes, sizes = np.unique(text, return_inverse=True, return_counts=True)
     n, n_inside = len(inside), int(inside.sum())
     hits = np.bincount(codes[inside], minlength=len(levels))
@@ -174,7 +128,7 @@ def _categorical(inside: Mask, text: Labels) -> _Test:
 
 
 def _numeric(inside: Mask, numbers: Matrix) -> _Test:
-    """Mann and Whitney's two-sided test, with the rank-biserial correlation."""
+    """Run Mann and Whitney's two-sided test, with the rank-biserial correlation."""
     ours, others = numbers[inside], numbers[~inside]
     wins, p = mannwhitneyu(ours, others)
     effect = 2 * wins / (len(ours) * len(others)) - 1
@@ -206,18 +160,18 @@ def gene_tests(groups: Mask, blocks: Iterable[Matrix]) -> DataFrame:
     varying = np.flatnonzero(spreads > 1e-6 * np.abs(means))
     sums, squares = sums[:, varying], squares[:, varying]
     spreads = spreads[varying] * np.sqrt((n - 1) / n)
-    names = ("group", "gene", "difference", "effect", "t", "p", "q")
-    parts: list[Any] = [[np.empty(0, dtype=int)] * 2 + [np.empty(0)] * 5]
+    parts = [DataFrame(columns=list(_RANKED_COLUMNS)).astype(_RANKED_COLUMNS)]
     for row, size in enumerate(groups.sum(axis=1)):
         if min(size, n - size) < 2:
             continue
         inside = moments(sums[row], squares[row], size)
         outside = moments(sums[-1] - sums[row], squares[-1] - squares[row], n - size)
         t, p = ttest_ind_from_stats(*inside, *outside)
-        difference, order = inside[0] - outside[0], np.argsort(-t, kind="stable")
-        columns = np.full(len(t), row + 1), varying, difference, difference / spreads, t, p
-        parts.append([column[order] for column in (*columns, q_values(p))])
-    table = DataFrame(dict(zip(names, map(np.concatenate, zip(*parts, strict=True)), strict=True)))
+        difference = inside[0] - outside[0]
+        columns = row + 1, varying, difference, difference / spreads, t, p, q_values(p)
+        ranked = DataFrame(dict(zip(_RANKED_COLUMNS, columns, strict=True)))
+        parts.append(ranked.take(np.argsort(-t, kind="stable")))
+    table = concat(parts, ignore_index=True)
     differs = (table.q < SIGNIFICANT) & (table.effect.abs() >= LEAST_EFFECT)
     table["direction"] = np.where(differs, np.where(table.t > 0, "up", "down"), "")
     return table

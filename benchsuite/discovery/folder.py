@@ -18,7 +18,7 @@ import numpy as np
 import pandas as pd
 from pandas import DataFrame
 
-from benchsuite.core.arrays import Labels, Matrix
+from benchsuite.core.arrays import Matrix
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import new_folder, writing
 from benchsuite.discovery.subtypes import SubtypeRule
@@ -45,11 +45,6 @@ class DiscoveryModel:
     shares: Matrix  # of the patients, that each bicluster holds
     method: str
     citations: list[str]
-
-    @property
-    def shown_ids(self) -> Labels:
-        """The genes that the method was shown."""
-        return np.asarray(self.placing.training.genes[self.placing.steps.genes])
 
 
 @dataclass(frozen=True)

@@ -25,8 +25,6 @@ _GENE_COLUMNS = {"bicluster": int, "column": int, "direction": object, "effect":
 
 def stability_method(n_resamples: int) -> str:
     """Say how stability was measured, for a paper's methods."""
-    if not n_resamples:
-        return ""
     return (
         f"The method ran again on {n_resamples} random draws of {SHARE_KEPT:.0%} of the patients, "
         "with the same genes. Stability is the mean correlation between membership of a bicluster "
@@ -138,24 +136,19 @@ def stability(
         agreement = np.where(present.all(axis=1, keepdims=True), by_genes, by_patients)
         best = (agreement + 1e-9 * by_genes).argmax(axis=1)  # genes settle a tie
         of_patients += agreement[each, best]
-        of_genes += by_genes[each, best] * present.any(axis=1)
+        of_genes += np.where(present.any(axis=1), by_genes[each, best], 0)
     n_judged[n_judged == 0] = np.nan
     return of_patients / n_judged, of_genes / n_judged
 
 
-def _counts(ours: Mask, theirs: Mask) -> tuple[Matrix, Matrix, Matrix]:
-    a, b = ours.astype(float), theirs.astype(float)
-    return a @ b.T, a.sum(axis=1)[:, None], b.sum(axis=1)
-
-
 def _jaccard(ours: Mask, theirs: Mask) -> Matrix:
-    both, a, b = _counts(ours, theirs)
-    return both / (a + b - both)
+    both = ours.astype(float) @ theirs.T
+    return np.asarray(both / (ours.sum(axis=1)[:, None] + theirs.sum(axis=1) - both))
 
 
 def correlations(ours: Mask, theirs: Mask) -> Matrix:
     """Correlate each of our rows with each of theirs, in absolute value. A constant gives 0."""
-    both, a, b = _counts(ours, theirs)
-    n = ours.shape[1]
+    both, n = ours.astype(float) @ theirs.T, ours.shape[1]
+    a, b = ours.sum(axis=1, dtype=float)[:, None], theirs.sum(axis=1, dtype=float)
     spread = np.sqrt(a * (n - a) * b * (n - b))
     return np.asarray(np.abs(n * both - a * b) / np.maximum(spread, 1))

@@ -60,7 +60,7 @@ class Subtyping(NamedTuple):
 
     rule: SubtypeRule
     choices: DataFrame  # a row for each number that was tried
-    structure_p: float  # of the test that the cohort is one cloud of patients; NaN if not made
+    structure_p: float | None  # of the test that the cohort is one cloud of patients, if made
     consensus: Matrix  # patients x patients: the share of the runs that put the two together
 
 
@@ -91,11 +91,12 @@ def find_subtypes(
     tried = sorted(k for k in {*range(2, most + 1), count or 2} if 1 < k <= n_distinct)
     clusterings = {k: _cluster(points, k, rng) for k in tried}
     choices = _judge(points, clusterings)
-    structure_p = structure_test(values, rng) if tried else np.nan
+    structure_p = structure_test(values, rng) if tried else None
 
     choices["eligible"] = choices.smallest >= FEWEST_PATIENTS
     eligible = choices[choices.eligible]
-    if count is None and structure_p <= STRUCTURE_LEVEL and len(eligible):
+    has_groups = structure_p is not None and structure_p <= STRUCTURE_LEVEL
+    if count is None and has_groups and len(eligible):
         count = int(eligible.k[eligible.criterion.idxmax()])
     choices["chosen"] = choices.k == count
     if count not in clusterings:

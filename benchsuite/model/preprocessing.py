@@ -16,7 +16,7 @@ from benchsuite.model.plugin_calls import Caller, guarded, held_out_blocks
 from benchsuite.registry.plugin import Call
 from benchsuite.registry.registry import Registry
 
-IMPUTER, SCALE_GENES = "impute", "scale-genes"
+IMPUTER, TOP_VARIANCE, SCALE_GENES = "impute", "top-variance", "scale-genes"
 _LOGARITHM, _COUNTS_PER_MILLION, _EXPRESSED = "log2", "log-cpm", "expressed"
 _FOR_COUNTS = (_COUNTS_PER_MILLION, _EXPRESSED)
 
@@ -25,7 +25,7 @@ def default_steps(scope: ScopeName, scale: Scale | None) -> list[str]:
     """List the preprocessing of a scope, for when the user gives none."""
     if scope == "class":
         return []
-    steps = ["top-variance(n_genes=2000)", SCALE_GENES]
+    steps = [f"{TOP_VARIANCE}(n_genes=2000)", SCALE_GENES]
     return [_LOGARITHM, *steps] if scale == "raw" else steps
 
 

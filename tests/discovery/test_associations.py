@@ -3,12 +3,8 @@ import pytest
 from scipy.stats import false_discovery_control, fisher_exact, mannwhitneyu, ttest_ind
 
 from benchsuite import Dataset
-from benchsuite.discovery.associations import (
-    column_tests,
-    covariates_of,
-    gene_tests,
-    one_sample_each,
-)
+from benchsuite.discovery.associations import column_tests, gene_tests
+from benchsuite.discovery.cohort import covariates_of, one_sample_each
 
 
 def described(n, **columns):

@@ -4,16 +4,15 @@ import pytest
 from scipy.stats import chi2
 
 from benchsuite import InputError
-from benchsuite.discovery.associations import Covariate
-from benchsuite.discovery.survival import (
+from benchsuite.discovery.cohort import (
+    Covariate,
     FollowUp,
     adjusters,
     columns_that_need_censoring,
-    kaplan_meier,
     named_follow_up,
-    survival_tables,
     usual_follow_up,
 )
+from benchsuite.discovery.survival import kaplan_meier, survival_tables
 
 # Freireich et al. (1963), Blood 21:699: weeks in remission on 6-MP, then on placebo.
 WEEKS = np.array(

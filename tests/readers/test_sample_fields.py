@@ -7,7 +7,7 @@ import pytest
 from benchsuite import Dataset, InputError
 from benchsuite.data.readers.assembly import read_dataset
 from benchsuite.data.readers.options import ReadOptions
-from benchsuite.discovery.associations import covariates_of
+from benchsuite.discovery.cohort import covariates_of
 from tests.readers.forms import read_cohort, read_samples
 
 X = np.random.default_rng(0).normal(size=(6, 8))
