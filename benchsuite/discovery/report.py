@@ -1,7 +1,6 @@
 """What a discovery says, from its tables alone: as a page, in a terminal and in a notebook."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 from textwrap import fill
 from typing import TYPE_CHECKING, Any
@@ -11,7 +10,7 @@ from pandas import DataFrame, concat, isna
 
 from benchsuite.core.arrays import Mask
 from benchsuite.core.errors import clipped, visible
-from benchsuite.discovery.associations import LEAST_EFFECT, NO_DIFFERENCE
+from benchsuite.discovery.associations import LEAST_EFFECT, NO_DIFFERENCE, clear_tests
 from benchsuite.discovery.folder import FIGURES, REPORT, Tables
 from benchsuite.discovery.replication import FEWEST_PATIENTS
 from benchsuite.discovery.search import correlations
@@ -39,12 +38,12 @@ _RATE = "The false discovery rate"
 
 def as_text(tables: Tables) -> str:
     """Give the answers and the overviews, for a terminal."""
-    summary = _Summary(tables)
+    summary = _Summary(tables, is_narrow=True)
     answers = [
         fill(visible(f"{topic}: {text}"), 100, subsequent_indent="    ")
         for topic, text in summary.answers().items()
     ]
-    overviews = [table.plain_text() for table in summary.overviews(is_narrow=True)]
+    overviews = [table.plain_text() for table in summary.overviews()]
     return "\n\n".join([visible(summary.headline()), "\n".join(answers), *overviews]).strip()
 
 
@@ -72,44 +71,40 @@ def pictures(tables: Tables, drawings: Mapping[str, Callable[[], "Figure"]]) -> 
     return {path: text.encode(errors="backslashreplace") for path, text in texts.items()}
 
 
-@dataclass(frozen=True)
 class _Group:
-    """One bicluster or subtype, and its rows of each table."""
+    """One bicluster or subtype, as `kind` says, and its rows of each table."""
 
-    kind: str  # "bicluster" or "subtype"
-    number: int
-    inside: Mask
-    associations: DataFrame
-    ranked_genes: DataFrame
-    pathways: DataFrame
-    survival: DataFrame
+    def __init__(self, tables: Tables, kind: str, number: int, inside: Mask) -> None:
+        self.kind, self.number, self.inside, self.name = kind, number, inside, f"{kind} {number}"
+        is_subtype = kind == "subtype"
+        self.anchor = f"{kind}-{number}" if is_subtype or number <= MOST_DESCRIBED else ""
+        self.link = Cell(str(number), number, link=self.anchor)
+        self.associations = self.rows(
+            tables.subtype_associations if is_subtype else tables.associations
+        )
+        self.ranked_genes = self.rows(tables.subtype_genes if is_subtype else tables.ranked_genes)
+        self.pathways = self.rows(tables.subtype_pathways if is_subtype else tables.pathways)
+        self.survival = self.rows(tables.subtype_survival if is_subtype else tables.survival)
 
-    @property
-    def name(self) -> str:
-        return f"{self.kind} {self.number}"
-
-    @property
-    def link(self) -> Cell:
-        is_described = self.kind == "subtype" or self.number <= MOST_DESCRIBED
-        target = f"{self.kind}-{self.number}" if is_described else ""
-        return Cell(str(self.number), self.number, link=target)
+    def rows(self, table: DataFrame) -> DataFrame:
+        """Keep its own rows of a table, which may have no columns."""
+        return table[table[self.kind] == self.number] if self.kind in table else table
 
     def best_column(self, is_batch: bool) -> Cell | None:
         """Name the batch or the other column that it goes with most clearly, if any."""
-        tests = self.associations
-        is_clear = (tests.q < SIGNIFICANT) & (tests.level != NO_DIFFERENCE)
-        for test in tests[is_clear & (tests.is_batch == is_batch)].itertuples():
-            text = test.level if is_batch else f"{test.column}: {test.level}"
-            return Cell(label(text, 36), aside=f"({test.effect:.2f})", hint=f"q = {test.q:.2g}")
-        return None
+        tests = clear_tests(self.associations[self.associations.is_batch == is_batch])
+        if tests.empty:
+            return None
+        test = tests.iloc[0]
+        text = test.level if is_batch else f"{test.column}: {test.level}"
+        return Cell(label(text, 36), aside=f"({test.effect:.2f})", hint=f"q = {test.q:.2g}")
 
     def best_pathway(self, most: int) -> Cell:
         """Name the most enriched gene set, and say which way its genes go."""
-        for test in self.pathways.head(1).itertuples():
-            if test.q < SIGNIFICANT:
-                text = f"{test.direction}: {clipped(test.gene_set, most)}"
-                return Cell(text, hint=f"q = {test.q:.2g}")
-        return Cell("none")
+        if self.pathways.empty or self.pathways.q.iloc[0] >= SIGNIFICANT:
+            return Cell("none")
+        test = self.pathways.iloc[0]
+        return Cell(f"{test.direction}: {clipped(test.gene_set, most)}", hint=f"q = {test.q:.2g}")
 
     @cached_property
     def differing(self) -> DataFrame:
@@ -129,6 +124,17 @@ class _Group:
         """Whether several of its best markers are XIST or genes of the Y chromosome."""
         markers = {name.upper() for way in ("up", "down") for name in self.markers(way, 5)}
         return len(markers & _SEX_GENES) >= 3
+
+    @cached_property
+    def outlook(self) -> str:
+        """How its members fare: "Worse", "Better", or "" without a clear difference."""
+        test = next(self.survival.itertuples())
+        if isna(test.q) or test.q >= SIGNIFICANT:
+            return ""
+        excess = test.hazard_ratio - 1
+        if isna(excess):  # one side alone has events
+            excess = test.member_events / test.events - test.n_members / test.n
+        return "Worse" if excess > 0 else "Better"
 
     def hazard(self, prefix: str = "") -> Cell:
         """Give the hazard ratio with its interval, shaded if it is significant."""
@@ -195,42 +201,29 @@ class _Group:
         return Table(f"Pathways of {self.name}", columns, groups, most_shown=8)
 
 
-@dataclass(frozen=True)
 class _Summary:
-    """Everything that the templates show."""
+    """Everything that the templates show. `is_narrow` shortens the overviews, for a terminal."""
 
-    tables: Tables
-
-    @cached_property
-    def members(self) -> Mask:
-        shape = len(self.tables.biclusters), len(self.tables.subtypes)
-        return np.asarray(self.tables.samples.member.to_numpy(dtype=bool).reshape(shape))
-
-    @cached_property
-    def biclusters(self) -> list[_Group]:
-        t = self.tables
-        parts = t.associations, t.ranked_genes, t.pathways, t.survival
-        return _groups("bicluster", self.members, parts)
-
-    @cached_property
-    def subtypes(self) -> list[_Group]:
-        """Empty if the cohort is of one kind."""
-        t = self.tables
-        count = t.subtype_biclusters.subtype.nunique()
-        inside = t.subtypes.subtype.to_numpy() == np.arange(1, count + 1)[:, None]
-        parts = t.subtype_associations, t.subtype_genes, t.subtype_pathways, t.subtype_survival
-        return _groups("subtype", inside, parts) if count > 1 else []
-
-    @property
-    def described(self) -> list[_Group]:
-        return self.biclusters[:MOST_DESCRIBED]
-
-    @property
-    def noun(self) -> str:
-        return "patient" if self.tables.about.n_patients == len(self.tables.subtypes) else "sample"
+    def __init__(self, tables: Tables, is_narrow: bool = False) -> None:
+        self.tables, self.about, self.is_narrow = tables, tables.about, is_narrow
+        n_samples, n_subtypes = len(tables.subtypes), tables.subtype_biclusters.subtype.nunique()
+        self.noun = "patient" if self.about.n_patients == n_samples else "sample"
+        self.members: Mask = tables.samples.member.to_numpy(dtype=bool).reshape(-1, n_samples)
+        self.biclusters = [
+            _Group(tables, "bicluster", n, inside) for n, inside in enumerate(self.members, 1)
+        ]
+        self.subtypes = []  # none if the cohort is of one kind
+        if n_subtypes > 1:
+            for n in range(1, n_subtypes + 1):
+                inside = tables.subtypes.subtype.to_numpy() == n
+                self.subtypes.append(_Group(tables, "subtype", n, inside))
+        self.groups = [*self.subtypes, *self.biclusters]
+        self.described = self.biclusters[:MOST_DESCRIBED]
+        self.verdicts = [_verdict(test) for test in tables.replication.itertuples()]
 
     def headline(self) -> str:
-        about, count = self.tables.about, len(self.biclusters)
+        """Say in one sentence what was found, or applied."""
+        about, count = self.about, len(self.biclusters)
         cohort = f"the {counted(len(self.tables.subtypes), 'sample')} of {about.cohort}"
         found = counted(count, "bicluster") if count else "no bicluster"
         kinds = counted(len(self.subtypes) or 1, "subtype")
@@ -240,6 +233,7 @@ class _Summary:
 
     def answers(self) -> dict[str, str]:
         """Answer what a reader asks first, by topic."""
+        shown = counted(self.about.n_shown, "gene")
         answers = {
             "Replication": self._replication(),
             "Subtypes": self._kinds(),
@@ -248,15 +242,13 @@ class _Summary:
             "Weak": self._weak(),
             "Batch": self._batch(),
             "Sex": self._sex(),
-            "Genes": f"The method was shown {counted(self.tables.about.n_shown, 'gene')}.",
-            "Take care": " ".join(self.tables.about.warnings),
+            "Genes": "" if self.about.discovered_in else f"The method was shown {shown}.",
+            "Take care": " ".join(self.about.warnings),
         }
-        if self.tables.about.discovered_in:
-            del answers["Genes"]
         return {topic: text for topic, text in answers.items() if text}
 
     def _kinds(self) -> str:
-        about, p = self.tables.about, self.tables.about.structure_p
+        about, p = self.about, self.about.structure_p
         if self.subtypes:
             sizes = series([f"{group.inside.sum():,}" for group in self.subtypes])
             text = f"{len(self.subtypes)} kinds, of {sizes} {self.noun}s."
@@ -286,25 +278,23 @@ class _Summary:
         return f"{text}."
 
     def _replication(self) -> str:
-        tests = self.tables.replication
-        if tests.empty:
+        if not self.verdicts:
             return ""
-        if self.tables.about.n_patients < FEWEST_PATIENTS:
+        if self.about.n_patients < FEWEST_PATIENTS:
             return f"Not tested, which takes {FEWEST_PATIENTS} patients."
-        verdicts = [_verdict(test) for test in tests.itertuples()]
-        n_replicated = sum(verdict.startswith("yes") for verdict in verdicts)
-        sentences = [f"{n_replicated} of {counted(len(tests), 'bicluster')} replicated."]
+        n_replicated = sum(verdict.startswith("yes") for verdict in self.verdicts)
+        sentences = [f"{n_replicated} of {counted(len(self.verdicts), 'bicluster')} replicated."]
         for verdict, lead in (
             ("yes, as a gradient", "As a gradient, with no sign of two groups"),
             ("no", "Not replicated"),
             ("not tested", "Not tested, for want of genes"),
         ):
-            if numbers := [str(n) for n, own in enumerate(verdicts, 1) if own == verdict]:
+            if numbers := [str(n) for n, own in enumerate(self.verdicts, 1) if own == verdict]:
                 sentences.append(f"{lead}: {series(numbers, 60)}.")
         return " ".join(sentences)
 
     def _survival(self) -> str:
-        tests, columns = self.tables.survival, self.tables.about.follow_up
+        tests, columns = self.tables.survival, self.about.follow_up
         if tests.empty:
             return ""
         if tests.p.isna().all() and self.tables.subtype_survival.p.isna().all():
@@ -314,26 +304,19 @@ class _Summary:
         if not isna(q):
             verdict = "differ" if q < SIGNIFICANT else "show no clear difference"
             sentences.append(f"The subtypes {verdict} (p = {p:.2g}, q = {q:.2g}).")
-        for word, sign in (("Worse", 1), ("Better", -1)):
-            groups = [
-                group
-                for group in [*self.subtypes, *self.biclusters]
-                for test in group.survival.itertuples()
-                if test.q < SIGNIFICANT and sign * _excess_hazard(test) > 0
-            ]
-            if groups:
+        for word in ("Worse", "Better"):
+            if groups := [group for group in self.groups if group.outlook == word]:
                 sentences.append(f"{word} in {_named(groups)}.")
         if not (tests.q < SIGNIFICANT).any():
             sentences.append("No bicluster shows a clear difference.")
-        if adjusted_for := series(self.tables.about.adjusted_for):
-            groups = [*self.subtypes, *self.biclusters]
-            left = [group for group in groups if (group.survival.adjusted_q < SIGNIFICANT).any()]
+        if adjusted_for := series(self.about.adjusted_for):
+            left = [g for g in self.groups if (g.survival.adjusted_q < SIGNIFICANT).any()]
             verdict = f"clear in {_named(left)}" if left else "no clear difference"
             sentences.append(f"Adjusted for {adjusted_for}: {verdict}.")
         return " ".join([*sentences, f"Read from {columns}."])
 
     def _weak(self) -> str:
-        about, table, sentences = self.tables.about, self.tables.biclusters, []
+        about, table, sentences = self.about, self.tables.biclusters, []
         if about.discovered_in:
             return self._unsupported_subtypes()
         if not self.biclusters:
@@ -371,7 +354,7 @@ class _Summary:
             return ""
         if not self.tables.associations.is_batch.any():
             return "Not checked, since no column tells batches apart."
-        groups = [g for g in [*self.subtypes, *self.biclusters] if g.best_column(is_batch=True)]
+        groups = [group for group in self.groups if group.best_column(is_batch=True)]
         if not groups:
             return "Nothing goes with the batch."
         return (
@@ -388,61 +371,59 @@ class _Summary:
             "past that, leave those genes out of the data."
         )
 
-    def overviews(self, is_narrow: bool = False) -> list[Table]:
+    def overviews(self) -> list[Table]:
         """Lay out the subtypes and the biclusters, after the samples if they are few and new."""
-        tables = [self.subtype_table(is_narrow), self.bicluster_table(is_narrow)]
-        if self.tables.about.discovered_in and len(self.tables.subtypes) <= _MOST_LISTED:
+        tables = [self._subtype_table(), self.bicluster_table()]
+        if self.about.discovered_in and len(self.tables.subtypes) <= _MOST_LISTED:
             tables.insert(0, self._sample_table())
         return [table for table in tables if table.lines]
 
     def _sample_table(self) -> Table:
         table = self.tables.subtypes
-        biclusters = (", ".join(map(str, np.flatnonzero(row) + 1)) for row in self.members.T)
         cells = {
             Column("Sample", is_text=True): [*map(Cell, table["sample"])],
-            Column("Subtype"): [*map(_count, table.subtype)],
-            Column("Confidence"): [number(value, ".2f") for value in table.confidence],
-            Column("Biclusters", is_text=True): [Cell(text or "none") for text in biclusters],
+            Column("Subtype"): _numbers(table.subtype),
+            Column("Confidence"): _numbers(table.confidence, ".2f"),
+            Column("Biclusters", is_text=True): [
+                _listed(np.flatnonzero(is_member) + 1) for is_member in self.members.T
+            ],
         }
         return _table("Samples", cells)
 
-    def subtype_table(self, is_narrow: bool = False) -> Table:
-        groups, n_markers = self.subtypes, 3 if is_narrow else 5
+    def _subtype_table(self) -> Table:
+        groups, n_markers = self.subtypes, 3 if self.is_narrow else 5
+        meaning = "Those that it is mostly in, or out of, unlike the rest."
         cells = {
             Column("Subtype"): [group.link for group in groups],
-            Column(f"{self.noun.capitalize()}s"): [_count(group.inside.sum()) for group in groups],
-            Column("Biclusters", "Those that it is mostly in, or out of, unlike the rest.", True): [
-                Cell(self.defining(group)) for group in groups
-            ],
+            Column(f"{self.noun.capitalize()}s"): _numbers(int(g.inside.sum()) for g in groups),
+            Column("Biclusters", meaning, True): [Cell(self.defining(group)) for group in groups],
         }
         if len(self.tables.subtype_genes):
-            for direction in ("up",) if is_narrow else ("up", "down"):
-                texts = (", ".join(group.markers(direction, n_markers)) for group in groups)
-                cells[Column(f"Most {direction}", is_text=True)] = [
-                    Cell(text or "none") for text in texts
-                ]
-        return _table("Subtypes", cells | self._shared_cells(groups, is_narrow))
+            for direction in ("up",) if self.is_narrow else ("up", "down"):
+                column = Column(f"Most {direction}", is_text=True)
+                cells[column] = [_listed(group.markers(direction, n_markers)) for group in groups]
+        return _table("Subtypes", cells | self._shared_cells(groups))
 
-    def bicluster_table(self, is_narrow: bool = False) -> Table:
+    def bicluster_table(self) -> Table:
+        """Lay out a line for each bicluster."""
         groups, table = self.biclusters, self.tables.biclusters
         cells = {
             Column("Bicluster"): [group.link for group in groups],
-            Column("Samples"): [_count(size) for size in table.n_samples],
-            Column("Up", "Its genes that are higher in the members."): [*map(_count, table.n_up)],
-            Column("Down", "Those that are lower."): [*map(_count, table.n_genes - table.n_up)],
+            Column("Samples"): _numbers(table.n_samples),
+            Column("Up", "Its genes that are higher in the members."): _numbers(table.n_up),
+            Column("Down", "Those that are lower."): _numbers(table.n_genes - table.n_up),
         }
-        if self.tables.about.discovered_in:
-            verdicts = [Cell(_verdict(test)) for test in self.tables.replication.itertuples()]
-            cells[Column("Replicates", is_text=True)] = verdicts
+        if self.about.discovered_in:
+            cells[Column("Replicates", is_text=True)] = [*map(Cell, self.verdicts)]
         else:
             meaning = (
                 "How well the same patients are found again when a fifth of the cohort is left "
                 "out, from 0 to 1. Methods that also split mere noise reach 0.4 to 0.7 there."
             )
-            cells[Column("Stability", meaning)] = [number(s, ".2f") for s in table.stability]
-        return _table("Biclusters", cells | self._shared_cells(groups, is_narrow))
+            cells[Column("Stability", meaning)] = _numbers(table.stability, ".2f")
+        return _table("Biclusters", cells | self._shared_cells(groups))
 
-    def _shared_cells(self, groups: Sequence[_Group], is_narrow: bool) -> dict[Column, list[Cell]]:
+    def _shared_cells(self, groups: Sequence[_Group]) -> dict[Column, list[Cell]]:
         """Give the columns that both overviews end with, as far as the cohort has them."""
         tests, cells, level = self.tables.associations, {}, f"at q < {SIGNIFICANT}"
         for is_batch, column in (
@@ -451,74 +432,71 @@ class _Summary:
         ):
             if (tests.is_batch == is_batch).any():
                 cells[column] = [group.best_column(is_batch) or Cell("none") for group in groups]
-        if self.tables.about.has_gene_sets:
+        if self.about.has_gene_sets:
             column = Column("Pathway", f"The most enriched gene set {level}.", True)
-            cells[column] = [group.best_pathway(24 if is_narrow else 60) for group in groups]
+            cells[column] = [group.best_pathway(24 if self.is_narrow else 60) for group in groups]
         if len(self.tables.survival):
             meaning = f"Against the other patients, with its 95% interval; * {level}."
             cells[Column("Hazard ratio", meaning)] = [group.hazard() for group in groups]
         return cells
 
     def survival_table(self) -> Table:
-        adjusted_for = series(self.tables.about.adjusted_for)
-        columns = [
-            Column("Group", is_text=True),
-            Column("Patients", "Its members whose follow-up is known."),
-            Column("Events"),
-            Column("Hazard ratio", "Against the other patients. Above 1, the event comes sooner."),
-            Column("p", "Of the log-rank test."),
-            Column("q", f"{_RATE}, over all biclusters and subtypes."),
-        ]
-        if adjusted_for:
-            columns += [Column("Adjusted", f"For {adjusted_for}."), Column("Its q")]
-        lines = []
-        for group in [*self.subtypes, *self.biclusters]:
-            test = next(group.survival.itertuples())
-            line = [Cell(group.name.capitalize(), link=group.link.link), _count(test.n_members)]
-            line += [_count(test.member_events), group.hazard(), number(test.p, ".2g"), _q(test.q)]
-            if adjusted_for:
-                line += [group.hazard("adjusted_"), _q(test.adjusted_q)]
-            lines.append(line)
-        return Table("Survival", columns, {"": lines}, is_searchable=len(lines) > 40)
+        """Lay out each group's test against the other patients."""
+        groups, tests = self.groups, concat(group.survival for group in self.groups)
+        names = [Cell(group.name.capitalize(), link=group.anchor) for group in groups]
+        ratio = "Against the other patients. Above 1, the event comes sooner."
+        cells = {
+            Column("Group", is_text=True): names,
+            Column("Patients", "Its members whose follow-up is known."): _numbers(tests.n_members),
+            Column("Events"): _numbers(tests.member_events),
+            Column("Hazard ratio", ratio): [group.hazard() for group in groups],
+            Column("p", "Of the log-rank test."): _numbers(tests.p, ".2g"),
+            Column("q", f"{_RATE}, over all biclusters and subtypes."): [*map(_q, tests.q)],
+        }
+        if adjusted_for := series(self.about.adjusted_for):
+            column = Column("Adjusted", f"For {adjusted_for}.")
+            cells[column] = [group.hazard("adjusted_") for group in groups]
+            cells[Column("Its q")] = [*map(_q, tests.adjusted_q)]
+        return _table("Survival", cells)
 
     def replication_table(self) -> Table:
+        """Lay out each bicluster's test in the new cohort."""
         tests = self.tables.replication
         coherence = (
             "The median rank correlation of a gene with the others, in the saved directions."
         )
         gradient = "A gradient: the patients' activities fit one bell curve, and not two groups."
+        at_first = "In the cohort that it was found in."
         cells = {
             Column("Bicluster"): [group.link for group in self.biclusters],
-            Column("Replicates", gradient, True): [Cell(_verdict(t)) for t in tests.itertuples()],
+            Column("Replicates", gradient, True): [*map(Cell, self.verdicts)],
             Column("Genes found"): [
                 Cell(f"{test.genes_found:,}", test.genes_found, aside=f"of {test.n_genes:,}")
                 for test in tests.itertuples()
             ],
-            Column("Coherence", coherence): [number(c, ".2f") for c in tests.coherence],
-            Column("Of random genes"): [number(c, "z.2f") for c in tests.random_coherence],
+            Column("Coherence", coherence): _numbers(tests.coherence, ".2f"),
+            Column("Of random genes"): _numbers(tests.random_coherence, "z.2f"),
             Column("q", f"{_RATE}, over all biclusters."): [*map(_q, tests.q)],
-            Column("Members"): [number(share, ".0%") for share in tests.share],
-            Column("At first", "In the cohort that it was found in."): [
-                number(share, ".0%") for share in tests.first_share
-            ],
+            Column("Members"): _numbers(tests.share, ".0%"),
+            Column("At first", at_first): _numbers(tests.first_share, ".0%"),
         }
         return _table("Replication", cells)
 
     def gene_table(self, group: _Group) -> Table:
         """Lay out every gene of a bicluster."""
-        genes = _rows(self.tables.genes, "bicluster", group.number)
-        cohort = self.tables.about.discovered_in or self.tables.about.cohort
+        genes = group.rows(self.tables.genes)
+        cohort = self.about.discovered_in or self.about.cohort
         effect = f"The members' mean minus the others' in {cohort}, in standard deviations."
         cells = {
             Column("Gene", is_text=True): [*map(Cell, map(with_symbol, genes.gene, genes.symbol))],
             Column("Direction", is_text=True): [*map(Cell, genes.direction)],
-            Column("Effect", effect): [number(value, "+.2f") for value in genes.effect],
+            Column("Effect", effect): _numbers(genes.effect, "+.2f"),
         }
         return Table.of(f"Genes of {group.name}", cells, is_searchable=len(genes) > 0)
 
     def defining(self, subtype: _Group) -> str:
         """Say which biclusters a subtype is in, and which it is out of."""
-        roles = _rows(self.tables.subtype_biclusters, "subtype", subtype.number)
+        roles = subtype.rows(self.tables.subtype_biclusters)
         parts = [
             f"{lead} {', '.join(map(str, roles.bicluster[roles.role == role]))}"
             for role, lead in (("in", "in"), ("out", "out of"))
@@ -534,7 +512,7 @@ class _Summary:
         else:
             row = self.tables.biclusters.iloc[group.number - 1]
             likeness = correlations(group.inside[None], self.members[: group.number - 1])[0]
-            if group.inside.all() and not self.tables.about.discovered_in:
+            if group.inside.all() and not self.about.discovered_in:
                 said["Take care"] = "It holds every sample, so it is no subgroup."
             if (likeness >= _TWINS).any():
                 said["Overlap"] = (
@@ -551,9 +529,9 @@ class _Summary:
         for direction in ("up", "down"):
             if markers := ", ".join(group.markers(direction, 12)):
                 count = counted(int((group.differing.direction == direction).sum()), "gene")
-                is_whole = not self.tables.about.discovered_in  # a model keeps only the first few
+                is_whole = not self.about.discovered_in  # a model keeps only the first few
                 said[direction.capitalize()] = f"{count}, led by {markers}" if is_whole else markers
-        if self.tables.about.has_gene_sets and not group.pathway_table().lines:
+        if self.about.has_gene_sets and not group.pathway_table().lines:
             said["Pathways"] = f"No gene set is enriched at q < {SIGNIFICANT}."
         return said
 
@@ -561,7 +539,7 @@ class _Summary:
         """List a group's samples, the surest or the most active first."""
         strengths = self.tables.subtypes.confidence.to_numpy()
         if group.kind == "bicluster":
-            strengths = _rows(self.tables.samples, "bicluster", group.number).activity.to_numpy()
+            strengths = group.rows(self.tables.samples).activity.to_numpy()
         order = np.argsort(-strengths, kind="stable")
         return list(self.tables.subtypes["sample"].to_numpy()[order[group.inside[order]]])
 
@@ -588,17 +566,6 @@ class _Summary:
         }
 
 
-def _groups(kind: str, insides: Mask, tables: Sequence[DataFrame]) -> list[_Group]:
-    return [
-        _Group(kind, n, inside, *(_rows(table, kind, n) for table in tables))
-        for n, inside in enumerate(insides, 1)
-    ]
-
-
-def _rows(table: DataFrame, kind: str, group: int) -> DataFrame:
-    return table[table[kind] == group] if kind in table else table
-
-
 def _named(groups: Sequence[_Group]) -> str:
     """Name some groups, as in "subtype 2, and biclusters 1 and 3"."""
     parts = []
@@ -616,20 +583,17 @@ def _verdict(test: Any) -> str:
     return "yes" if test.gradient_q < SIGNIFICANT else "yes, as a gradient"
 
 
-def _excess_hazard(test: Any) -> float:
-    """Positive if members fare worse. There is no ratio where one side alone has events."""
-    if isna(test.hazard_ratio):
-        return float(test.member_events / test.events - test.n_members / test.n)
-    return float(test.hazard_ratio - 1)
-
-
 def _table(title: str, cells: Mapping[Column, Sequence[Cell]]) -> Table:
     """Make a table from its columns. A long one gets a search field."""
     return Table.of(title, cells, is_searchable=any(len(own) > 40 for own in cells.values()))
 
 
-def _count(count: int) -> Cell:
-    return number(int(count), ",")
+def _numbers(values: Iterable[float], spec: str = ",") -> list[Cell]:
+    return [number(value, spec) for value in values]
+
+
+def _listed(items: Iterable[object]) -> Cell:
+    return Cell(", ".join(map(str, items)) or "none")
 
 
 def _q(q: float) -> Cell:
