@@ -253,8 +253,7 @@ def load_discovery(folder: str | Path) -> Discovery:
         (40, 3)
     """
     path = Path(folder).expanduser()
-    tables = store.read_tables(path)
-    return Discovery(tables, store.read_model(path) if store.has_model(path) else None, path)
+    return Discovery(store.read_tables(path), store.read_model_if_any(path), path)
 
 
 def _options(arguments: Mapping[str, Any]) -> DiscoveryOptions:

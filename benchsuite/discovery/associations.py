@@ -19,8 +19,8 @@ from benchsuite.pathways.enrichment import SIGNIFICANT, Pathways
 NO_DIFFERENCE = "no clear difference"
 MOST_RANKED = 5_000  # samples, drawn at random, that genes are ranked on
 LEAST_EFFECT = 0.5  # in standard deviations, of a gene that is said to differ
-_FIGURES = ("difference", "effect", "t", "p", "q")
-_RANKED_COLUMNS = {"group": int, "gene": int} | dict.fromkeys(_FIGURES, float)
+_STATISTICS = ("difference", "effect", "t", "p", "q")
+_RANKED_COLUMNS = {"group": int, "gene": int} | dict.fromkeys(_STATISTICS, float)
 
 _COLUMN_METHOD = (
     "Categories are tested by Fisher's exact test of each level, times the number of levels, and "

@@ -57,7 +57,16 @@ _FLAGS = {"1": 1.0, "true": 1.0, "yes": 1.0, "y": 1.0, "0": 0.0, "false": 0.0, "
 
 
 class Cohort:
-    """Reads a dataset's columns, and chooses the samples to test. `patients` numbers each one's."""
+    """A dataset without its expression values: which samples to test, and against what.
+
+    Attributes:
+        patients: Each sample's patient, as a number.
+        sound: The samples that are no failed library.
+        tested: One of those for each patient.
+        censored: The columns of follow-up, which are not tested as numbers.
+        skipped: The columns that say nothing.
+        adjusters: The columns `adjusted_for`, as terms of Cox's model.
+    """
 
     def __init__(self, dataset: Dataset, patients: Indices, options: DiscoveryOptions) -> None:
         self.name, self.citation = dataset.name, dataset.citation
@@ -75,9 +84,8 @@ class Cohort:
         rng = generator(options.seed, "one sample each")
         self.tested = self.sound[one_sample_each(patients[self.sound], rng)]
 
-        # Columns of follow-up are not tested as numbers.
         self.censored = columns_that_need_censoring(dataset.covariates)
-        self.follow_up = self._read_follow_up(dataset.covariates, options.survival)
+        self.follow_up = self._find_follow_up(dataset.covariates, options.survival)
         if self.follow_up:
             own = self.follow_up.time_column, self.follow_up.event_column
             self.censored = list(dict.fromkeys([*own, *self.censored]))
@@ -91,10 +99,10 @@ class Cohort:
         self.adjusted_for = list(options.adjust)
         self.adjusters = adjusters(self.covariates, self.adjusted_for)
 
-    def _read_follow_up(
+    def _find_follow_up(
         self, columns: Mapping[str, Labels], given: str | Sequence[str] | None
     ) -> "FollowUp | None":
-        """Read the follow-up. Only one that was asked for can stop the work."""
+        """Find the follow-up. Only one that was asked for can stop the work."""
         if given is not None:
             return named_follow_up(columns, given)
         try:

@@ -168,9 +168,9 @@ def read_model(folder: Path) -> DiscoveryModel:
         )
 
 
-def has_model(folder: Path) -> bool:
-    """Tell whether a model was saved in a folder."""
-    return (folder / _MODEL).exists()
+def read_model_if_any(folder: Path) -> DiscoveryModel | None:
+    """Read a folder's model, unless it was saved without one."""
+    return read_model(folder) if (folder / _MODEL).exists() else None
 
 
 def read_tables(folder: Path) -> Tables:

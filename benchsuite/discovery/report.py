@@ -143,14 +143,11 @@ class _Group:
         )
         if isna(ratio):
             return Cell()
-        return Cell(
-            f"{ratio:.2f}",
-            ratio,
-            marks="*" if q < SIGNIFICANT else "",
-            aside=f"({low:.2f} to {high:.2f})",
-            shade=(-0.4 if ratio > 1 else 0.4) if q < SIGNIFICANT else 0.0,
-            parts={"low": low, "high": high},
-        )
+        interval, parts = f"({low:.2f} to {high:.2f})", {"low": low, "high": high}
+        cell = Cell(f"{ratio:.2f}", ratio, aside=interval, parts=parts)
+        if q < SIGNIFICANT:
+            return cell._replace(marks="*", shade=-0.4 if ratio > 1 else 0.4)
+        return cell
 
     def column_table(self) -> Table:
         """Lay out its test against each column."""

@@ -88,7 +88,8 @@ def find_subtypes(
     points = single.points(activities)
     n_distinct = len(np.unique(points, axis=0))
     most = min(MOST_SUBTYPES, n_patients // FEWEST_PATIENTS, 2 ** int(np.isfinite(cuts).sum()))
-    tried = sorted(k for k in {*range(2, most + 1), count or 2} if 1 < k <= n_distinct)
+    wanted = {*range(2, most + 1), count or 2}
+    tried = [k for k in sorted(wanted) if 1 < k <= n_distinct]
     clusterings = {k: _cluster(points, k, rng) for k in tried}
     choices = _judge(points, clusterings)
     structure_p = structure_test(values, rng) if tried else None
