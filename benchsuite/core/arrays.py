@@ -14,6 +14,7 @@ Mask = NDArray[np.bool_]
 
 _Array = TypeVar("_Array", bound=NDArray[Any])
 _Item = TypeVar("_Item")
+_Sliceable = TypeVar("_Sliceable", list[str], NDArray[Any])
 
 
 def read_only(array: _Array) -> _Array:
@@ -43,3 +44,8 @@ def z_scores(X: Matrix, negligible: float = 0.0) -> Matrix:
     centred = X - X.mean(axis=0)
     spreads = np.sqrt(np.square(centred).mean(axis=0))
     return np.asarray(centred / np.where(spreads > negligible, spreads, np.inf))
+
+
+def evenly_spaced(items: _Sliceable, most: int) -> _Sliceable:
+    """Take up to `most` items, or rows, at equal steps from the first."""
+    return items[:: len(items) // most + 1]

@@ -110,7 +110,7 @@ class Dataset:
         return read_only(text)
 
     def _label_of_each_sample(self, values: Any, what: str, X: Any) -> Labels:
-        """One label for each sample. A pandas Series with ids is joined to a DataFrame by them."""
+        """Read a label for each sample. A Series with ids is joined to a DataFrame by them."""
         if hasattr(values, "reindex") and hasattr(X, "columns"):
             is_numbered = list(values.index) == list(range(len(values)))
             has_same_ids = set(values.index) == set(X.index)
@@ -155,7 +155,7 @@ class Dataset:
             yield from block.toarray() if self.is_sparse else block
 
     def replace(self, **changes: Any) -> "Dataset":
-        """A copy with some of the constructor's arguments changed.
+        """Make a copy with some of the constructor's arguments changed.
 
         >>> Dataset([[3, 0], [5, 1]], ["a", "b"]).replace(scale="counts").scale
         'counts'
@@ -165,7 +165,7 @@ class Dataset:
         return Dataset(**arguments | changes)
 
     def subset(self, samples: Any = slice(None), genes: Any = slice(None)) -> "Dataset":
-        """Some samples and genes, by index or mask. The planted biclusters are not carried over.
+        """Take some samples and genes, by index or mask. Planted biclusters are not carried over.
 
         >>> data = Dataset([[1, 2, 3], [4, 5, 6]], ["a", "b"])
         >>> data.subset(samples=data.y == "b", genes=[0, 2]).X
@@ -215,7 +215,7 @@ class Dataset:
         return digest.hexdigest()
 
     def summary(self) -> str:
-        """One line on the size, the classes and the missing values.
+        """Describe the size, the classes and the missing values in one line.
 
         >>> Dataset([[1, 2, 3], [4, 5, 6]], ["a", "a"], name="pilot").summary()
         'pilot: 2 samples x 3 genes; classes a 2; 0 missing values'
@@ -232,7 +232,7 @@ class Dataset:
 
 
 def made_dense(X: Any, name: str) -> Matrix:
-    """A dense array as it is, or a sparse one's values as a read-only array, if they can fit."""
+    """Give a dense array as it is, and a sparse one as a read-only array, if that can fit."""
     if isinstance(X, np.ndarray):
         return X
     if math.prod(X.shape) > _MOST_DENSE_VALUES:
@@ -245,7 +245,7 @@ def made_dense(X: Any, name: str) -> Matrix:
 
 
 def _as_sparse_rows(X: Any) -> Any:
-    """A CSR array of floats, with sorted genes and no stored zeros: a copy only if need be."""
+    """Give a CSR array of floats with sorted genes and no stored zeros, copying only if need be."""
     from scipy.sparse import csr_array
 
     rows = csr_array(X)

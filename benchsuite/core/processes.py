@@ -135,7 +135,7 @@ def _is_harmless(innermost: FrameType) -> bool:
 
 
 def _native_threads() -> dict[str, str]:
-    """Each thread's name, by its id. Empty where the system is not Linux."""
+    """Give each thread's name by its id, or nothing where the system is not Linux."""
     threads = {}
     for path in Path("/proc/self/task").glob("*"):
         with suppress(OSError):  # it has just ended

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchsuite.core.arrays import Indices, Labels, Matrix
+from benchsuite.core.arrays import Labels, Matrix, evenly_spaced
 from benchsuite.core.dataset import Dataset
 from benchsuite.core.errors import DownloadError, InputError, listing
 from benchsuite.core.protocol import Align, Scale
@@ -65,13 +65,14 @@ def align(
     batches = new.batches
     if batches is None and (named := _covariate(new, batch_column, BATCH)) is not None:
         batches = np.where(named == "", NEW_BATCH, named)  # a lone batch is not read as batches
-    return new.replace(
-        X=_on_genes(new, training, symbols_of),
-        genes=training.genes,
-        symbols=training.symbols,
-        batches=batches,
-        planted=None,
-    )
+    X = _on_genes(new, training, symbols_of)
+    if blank := new.samples[np.isnan(X).all(axis=1)].tolist():
+        raise InputError(
+            f"In {new.name}, the samples {listing(blank)} have no value for any gene of "
+            f"{training.name}. Leave them out."
+        )
+    genes, symbols = training.genes, training.symbols
+    return new.replace(X=X, genes=genes, symbols=symbols, batches=batches, planted=None)
 
 
 def _on_genes(new: Dataset, training: TrainingGenes, symbols_of: SymbolsOf) -> Matrix:
@@ -138,10 +139,10 @@ class Spread:
         centres = X.mean(axis=0)
         variances = np.einsum("sg,sg->g", X, X) / len(X) - centres**2
         deviations = np.sqrt(np.where(variances > 1e-12 * centres**2, variances, 0))
-        columns = _at_most(_MOST_EXAMINED, np.flatnonzero(deviations))
+        columns = evenly_spaced(np.flatnonzero(deviations), _MOST_EXAMINED)
         if not len(columns):
             return cls(centres, deviations, np.inf)
-        values = X[np.ix_(_at_most(_MOST_EXAMINED, np.arange(len(X))), columns)]
+        values = X[np.ix_(evenly_spaced(np.arange(len(X)), _MOST_EXAMINED), columns)]
         z_scores = np.abs(values - centres[columns]) / deviations[columns]
         return cls(centres, deviations, float(np.median(z_scores, axis=1).max()))
 
@@ -165,10 +166,6 @@ class Spread:
         own = Spread.of(X)
         ratios = self.deviations / np.where(own.deviations > 0, own.deviations, np.inf)
         return np.asarray((X - own.centres) * ratios + self.centres)
-
-
-def _at_most(count: int, indices: Indices) -> Indices:
-    return indices[:: 1 + len(indices) // count]
 
 
 def with_test_set(training: Dataset, test: Dataset, patient_column: str | None) -> Dataset:

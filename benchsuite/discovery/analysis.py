@@ -23,7 +23,7 @@ from benchsuite.discovery.cohort import Cohort
 from benchsuite.discovery.folder import About, DiscoveryModel, Tables
 from benchsuite.discovery.search import Search, Stability, search, stability_method
 from benchsuite.model.fitted import Model, NewSamples
-from benchsuite.model.plugin_calls import are_built_in, generator
+from benchsuite.model.plugin_calls import generator
 from benchsuite.model.preprocessing import SCALE_GENES, TOP_VARIANCE, FittedChain
 from benchsuite.model.problem import Problem
 from benchsuite.pathways.enrichment import SIGNIFICANT, Pathways
@@ -131,7 +131,7 @@ def discover(source: Any, method: MethodLike, options: DiscoveryOptions, command
         )
     if n_asked and groups.n_subtypes < n_asked:
         warnings.append(f"The biclusters tell too few patients apart for {n_asked} subtypes.")
-    if not are_built_in(problem.chain.calls):
+    if not found.model.steps.can_be_saved:
         warnings.append(
             "A plugin's preprocessing step cannot be saved, so the folder has no model."
         )

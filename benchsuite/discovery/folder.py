@@ -23,7 +23,6 @@ from benchsuite.core.errors import InputError
 from benchsuite.core.files import new_folder, writing
 from benchsuite.discovery.subtypes import SubtypeRule
 from benchsuite.model.fitted import Model
-from benchsuite.model.plugin_calls import are_built_in
 from benchsuite.registry.registry import Registry
 from benchsuite.reports.escaping import csv_text
 from benchsuite.storage.folder import require_unused
@@ -114,7 +113,7 @@ def table_files(tables: Tables) -> dict[str, bytes]:
 def write(folder: Path, model: DiscoveryModel | None, files: Mapping[str, bytes]) -> None:
     """Write the whole folder, or nothing. `files` has the tables and the pictures, by path."""
     with new_folder(folder) as partial, writing(folder):
-        if model and are_built_in(step.call for step in model.placing.steps.steps):
+        if model and model.placing.steps.can_be_saved:
             model.placing.save(partial / _ARRAYS)
             (partial / _MODEL).write_text(_json(_plain(model)))
         for name, content in files.items():

@@ -10,7 +10,7 @@ from pandas import DataFrame, concat, isna
 
 from benchsuite.core.arrays import Mask
 from benchsuite.core.errors import clipped, visible
-from benchsuite.discovery.associations import LEAST_EFFECT, NO_DIFFERENCE, clear_tests
+from benchsuite.discovery.associations import NO_DIFFERENCE, clear_tests
 from benchsuite.discovery.folder import FIGURES, REPORT, Tables
 from benchsuite.discovery.replication import FEWEST_PATIENTS
 from benchsuite.discovery.search import correlations
@@ -559,7 +559,6 @@ class _Summary:
             "genes": [*map(with_symbol, genes.gene, genes.symbol)],
             "geneBiclusters": [own.get(gene, []) for gene in genes.gene],
             "tenthsOfEffects": list(effects.items()),
-            "leastEffect": LEAST_EFFECT,
         }
 
 

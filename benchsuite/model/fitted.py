@@ -18,7 +18,7 @@ from benchsuite.model.activities import Activities
 from benchsuite.model.classifiers import Always, Classifier, Fit, Prediction, Rule, columns_of
 from benchsuite.model.cohort_scope import CohortRule
 from benchsuite.model.fold import Fold
-from benchsuite.model.plugin_calls import Caller, are_built_in
+from benchsuite.model.plugin_calls import Caller
 from benchsuite.model.preprocessing import Chain, FittedChain
 from benchsuite.registry.methods import Setting
 from benchsuite.registry.registry import Registry
@@ -195,7 +195,7 @@ class Model:
     def save(self, file: BinaryIO | Path) -> None:
         """Write everything but the rule as NumPy's .npz, which holds arrays and no code."""
         steps = self.steps.steps
-        if not are_built_in(step.call for step in steps):
+        if not self.steps.can_be_saved:
             raise InputError(
                 "A model with a plugin's preprocessing step cannot be saved, since what that step "
                 "learnt may not be plain data."

@@ -12,7 +12,7 @@ from benchsuite.core.dataset import Dataset, made_dense
 from benchsuite.core.errors import InputError
 from benchsuite.core.protocol import NO_PREPROCESSING, Scale, ScopeName
 from benchsuite.core.watch import Watch
-from benchsuite.model.plugin_calls import Caller, guarded, held_out_blocks
+from benchsuite.model.plugin_calls import Caller, are_built_in, guarded, held_out_blocks
 from benchsuite.registry.plugin import Call
 from benchsuite.registry.registry import Registry
 
@@ -92,6 +92,11 @@ class FittedChain:
 
     steps: Sequence[Step]
     genes: Indices | None
+
+    @property
+    def can_be_saved(self) -> bool:
+        """Whether all that the steps learnt is plain data, as only the built-in ones promise."""
+        return are_built_in(step.call for step in self.steps)
 
     def transform(self, X: Matrix, batches: Labels | None, watch: Watch) -> Matrix:
         """Put held-out samples through the steps."""

@@ -87,7 +87,7 @@ def _load_file(path: Path) -> tuple[object, Provider]:
 
 
 def _lies_in(folder: Path, name: str) -> bool:
-    """Whether a module is a file in the folder, or part of a package there."""
+    """Tell whether a module is a file in the folder, or part of a package there."""
     top = name.partition(".")[0]
     file = Path(getattr(sys.modules.get(name), "__file__", None) or "")
     return top != "benchsuite" and (file == folder / f"{top}.py" or folder / top in file.parents)

@@ -156,7 +156,7 @@ class Registry:
         return (plugin for plugins in self._plugins.values() for plugin in plugins.values())
 
     def named(self, namespace: str) -> Mapping[str, Plugin]:
-        """The plugins of one kind; biclusterers and classifiers together are "method"."""
+        """Give the plugins of one kind; biclusterers and classifiers together are "method"."""
         return self._plugins[namespace]
 
     def grid(self, namespace: str, term: Term) -> list[Call]:

@@ -85,7 +85,7 @@ class Results:
         return [result for result in self.run.results if result.failure]
 
     def leaderboard(self) -> "DataFrame":
-        """Methods by datasets in the measure that ranks, in the order that `print` shows.
+        """Tabulate methods by datasets in the measure that ranks, in the order that `print` shows.
 
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> list(results.leaderboard().columns[:3])
@@ -96,7 +96,7 @@ class Results:
         return frame.iloc[:, 1:].set_index(frame.iloc[:, 0])
 
     def confusion(self, dataset: str, method: str) -> "DataFrame":
-        """Samples per seed, truth by prediction. Abstentions are in a column named "".
+        """Count samples per seed, truth by prediction. Abstentions are in a column named "".
 
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.confusion("leukemia-small", "majority").loc["AML"].to_dict()
@@ -109,7 +109,7 @@ class Results:
         return frame.rename_axis(index="truth", columns="predicted")
 
     def recall(self, dataset: str, method: str) -> "Series":
-        """The share of each class's samples that was predicted correctly.
+        """Give the share of each class's samples that was predicted correctly.
 
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.recall("leukemia-small", "majority").to_dict()
@@ -121,7 +121,7 @@ class Results:
         return Series(shares, name="recall").rename_axis("truth")
 
     def mcnemar(self, dataset: str) -> "DataFrame":
-        """McNemar's test of every pair of methods on one dataset, in the protocol's score.
+        """Test every pair of methods on one dataset by McNemar's test, in the protocol's score.
 
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> list(results.mcnemar("leukemia-small").columns)
@@ -130,7 +130,7 @@ class Results:
         return frames.pairs(self._leaderboard.mcnemar(dataset))
 
     def wilcoxon(self) -> "DataFrame":
-        """The signed-rank test, across datasets, of every pair of ranked methods.
+        """Test every pair of ranked methods across datasets, by the signed-rank test.
 
         >>> results = benchsuite.load_results("reference")
         >>> pairs = results.wilcoxon().set_index(["method", "other"])
@@ -140,7 +140,7 @@ class Results:
         return frames.pairs(self._leaderboard.wilcoxon)
 
     def friedman(self) -> tuple[float, float] | None:
-        """Friedman's statistic and p; None without 3 ranked methods and 2 datasets.
+        """Give Friedman's statistic and p, or None without 3 ranked methods and 2 datasets.
 
         >>> results = benchsuite.load_results("reference")
         >>> statistic, p = results.friedman()
@@ -157,7 +157,7 @@ class Results:
         return Gallery(self._leaderboard)
 
     def render(self, format: str = "text") -> str:
-        """The leaderboard as text, markdown, latex, csv or json.
+        """Write the leaderboard as text, markdown, latex, csv or json.
 
         >>> results = benchsuite.load_results("reference", datasets="leukemia-small")
         >>> results.render("csv").split(",")[:3]

@@ -79,7 +79,7 @@ def upgraded_result(
 def _luck_of_forward_check(
     check: dict[str, Any], dataset: dict[str, Any], protocol: Protocol
 ) -> dict[str, Any]:
-    """Format 2 predicted some samples from earlier ones. That stands in as the thirds now do."""
+    """Turn format 2's check, which predicted samples from earlier ones, into today's."""
     truth = np.array(dataset["truth"])[np.array(dataset["stages"]) > 0]
     hits = np.array(check["predicted"]) == truth
     score = float((hits * sample_weights(truth, protocol.main_measure)).mean())

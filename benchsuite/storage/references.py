@@ -308,7 +308,7 @@ def _numbers(line: str) -> list[Any]:
 
 
 def _rounded(value: Any) -> Any:
-    """Without the last digits, on which machines disagree."""
+    """Drop the last digits, on which machines disagree."""
     if isinstance(value, dict):
         return {key: _rounded(item) for key, item in sorted(value.items())}
     if isinstance(value, float):

@@ -146,7 +146,7 @@ class _Worker:
             self.process = processes.start(start_method, serve, *arguments)
 
     def receive(self) -> Any:
-        """The next message, or None if the worker has died."""
+        """Give the next message, or None if the worker has died."""
         with suppress(EOFError, OSError):
             return self.connection.recv() if self.connection.poll() else None
         return None
@@ -189,7 +189,7 @@ def _plugin_frames(dump: str) -> str:
 
 
 def default_jobs(largest_matrix_bytes: int) -> int:
-    """Every core, unless the workers' copies of the training data would exhaust the memory."""
+    """Count a worker for each core, unless their copies of the data would exhaust the memory."""
     from joblib import cpu_count
 
     room = memory_limit() // (_WORKER_FOOTPRINT * max(largest_matrix_bytes, 1))
@@ -197,7 +197,7 @@ def default_jobs(largest_matrix_bytes: int) -> int:
 
 
 def memory_limit(root: Path = Path("/")) -> int:
-    """In bytes. Dask's function of this name misses a nested cgroup, such as a SLURM job's."""
+    """Give the bytes that this process may use. Dask's function misses a SLURM job's cgroup."""
     limits = [os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")]
     if megabytes := _slurm_megabytes():
         limits.append(megabytes * 2**20)
@@ -208,7 +208,7 @@ def memory_limit(root: Path = Path("/")) -> int:
 
 
 def _slurm_cores() -> int:
-    """By default SLURM does not confine a job, and only tells it what it was given."""
+    """Read a job's cores. By default SLURM does not confine a job, and only tells it."""
     return _slurm_number("SLURM_CPUS_PER_TASK") or _slurm_number("SLURM_CPUS_ON_NODE")
 
 
@@ -218,13 +218,13 @@ def _slurm_megabytes() -> int:
 
 
 def _slurm_number(variable: str) -> int:
-    """0 stands for no limit, as it does in `--mem=0`."""
+    """Read a variable. 0 stands for no limit, as it does in `--mem=0`."""
     value = os.environ.get(variable, "")
     return int(value) if value.isdecimal() else 0
 
 
 def _limit_files(root: Path) -> list[Path]:
-    """Those of this process's cgroup and of each one above it, in versions 1 and 2."""
+    """List the memory limits of this process's cgroup and those above it, in versions 1 and 2."""
     membership, files = root / "proc/self/cgroup", []
     for line in membership.read_text().splitlines() if membership.exists() else []:
         _, controllers, own = line.split(":", 2)

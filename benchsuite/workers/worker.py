@@ -147,7 +147,7 @@ def _die_with_parent(scratch: Path) -> subprocess.Popen[bytes]:
 
 
 def _limit_loaded_numba() -> None:
-    """It read its variable in the parent. Built-in kernels use no threads, so they skip this."""
+    """Hold numba to one thread if the parent had loaded it. Built-in kernels use none."""
     if numba := sys.modules.get("numba"):
         numba.config.reload_config()  # which it refuses to do once its threads have started
         with warnings.catch_warnings(action="ignore"):  # about an old TBB, which it passes over

@@ -318,3 +318,8 @@ def test_every_flag_is_a_documented_keyword():
     keywords = {*inspect.signature(benchsuite.discover).parameters, *READING} - {"reading"}
     assert {parameter.name for parameter in main.commands["discover"].params} == keywords
     assert all(f"{keyword}: " in benchsuite.discover.__doc__ for keyword in keywords)
+
+
+def test_a_keyword_that_only_a_run_takes_is_refused():
+    with pytest.raises(InputError, match="Unknown option 'folds'"):
+        discover(planted(), folds=3)

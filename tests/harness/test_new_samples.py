@@ -237,3 +237,22 @@ def test_a_scaled_or_filled_copy_of_the_training_samples_is_no_test_set():
     with pytest.raises(InputError, match="copies of training samples"):
         run(with_gaps, "svm", test=data.subset(samples=[0, 30]))
     assert not run(data, "svm", test=cohort(1).replace(samples=data.samples)).failed
+
+
+def test_a_gene_named_like_a_column_of_ids_stays_a_gene():
+    training = cohort(0).replace(genes=[*GENES[:-1], "ID"])
+    new = pd.DataFrame(cohort(1).X, columns=training.genes)
+    table = benchsuite.predict(training, new, "s2n-knn", quiet=True)
+    assert table["sample"].tolist() == [str(row) for row in range(80)]
+    assert discover(training).score(new)["sample"].tolist()[:80] == table["sample"].tolist()
+
+
+def test_a_sample_without_any_value_is_refused_and_not_labelled():
+    new = cohort(1).replace(X=np.where(np.arange(80)[:, None] == 3, np.nan, cohort(1).X))
+    for use in (
+        lambda: benchsuite.predict(cohort(0), new, "s2n-knn", quiet=True),
+        lambda: run(cohort(0), "s2n-knn", test=new),
+        lambda: discover(cohort(0)).score(new),
+    ):
+        with pytest.raises(InputError, match="'1-3' have no value"):
+            use()

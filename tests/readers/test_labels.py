@@ -251,3 +251,9 @@ def test_words_that_look_like_headers_may_be_classes(read):
 def test_detection_p_values_are_not_samples(read):
     table = "gene,a,Detection Pval,b,Detection Pval,c,c.Detection.Pval\ng1,1.5,0,3,0,5,0.1\n"
     assert read(table, LABELS).X.tolist() == [[1.5], [3], [5]]
+
+
+def test_a_label_file_can_be_named_from_the_home_folder(read, save, tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    save("sample,class\np,x\nq,y\n", "clinic.csv")
+    assert read("gene,p,q\ng1,1.5,2\ng2,3,4.5\n", "~/clinic.csv").y.tolist() == ["x", "y"]

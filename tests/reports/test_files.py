@@ -359,3 +359,12 @@ def test_an_interrupted_write_leaves_nothing_in_the_way(verb, tmp_path, monkeypa
     assert not list(tmp_path.iterdir())
     write(tmp_path / "out")
     assert [path.name for path in tmp_path.iterdir()] == ["out"]
+
+
+def test_a_csv_file_gives_back_every_float_exactly():
+    rng = np.random.default_rng(0)
+    odd = [0.0, -0.0, 1.0, -3.0, 1e21, 5e-324, np.inf, -np.inf, np.nan]
+    floats = np.append(rng.normal(size=500) * 10.0 ** rng.integers(-300, 300, 500), odd)
+    frame = pd.DataFrame({"any": floats, "whole": 2.0})
+    text = io.StringIO(escaping.csv_text(frame))
+    assert pd.read_csv(text, float_precision="round_trip").equals(frame)

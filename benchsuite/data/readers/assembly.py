@@ -11,7 +11,7 @@ from unicodedata import normalize
 
 import numpy as np
 
-from benchsuite.core.arrays import Indices, Mask, Matrix
+from benchsuite.core.arrays import Indices, Mask, Matrix, evenly_spaced
 from benchsuite.core.dataset import UNLABELLED, Dataset
 from benchsuite.core.errors import InputError, listing, unknown, valid_text
 from benchsuite.core.protocol import Scale
@@ -373,7 +373,7 @@ def _codes(X: Matrix) -> list[int]:
     counters = _whole_genes(X)
     for sample in range(1, n_samples):
         counters = counters[X[sample, counters] == X[0, counters] + sample]
-    found, spread = set(counters.tolist()), X[:: n_samples // 10 + 1]
+    found, spread = set(counters.tolist()), evenly_spaced(X, 10)
     fractions = spread[np.floor(spread) < spread]
     rounded_from = _whole_by_rounding(fractions)
 
@@ -393,7 +393,7 @@ def _codes(X: Matrix) -> list[int]:
 def _whole_by_rounding(fractions: Matrix) -> float:
     """Find the size from which every value is whole, as 1,000 is at four significant digits."""
     exponents = defaultdict(set)  # by the number of significant digits
-    for value in np.abs(fractions[:: len(fractions) // 1000 + 1]).tolist():
+    for value in np.abs(evenly_spaced(fractions, 1000)).tolist():
         mantissa, _, exponent = f"{value:.14e}".partition("e")
         exponents[len(mantissa.rstrip("0")) - 1].add(exponent)
     digits = max(exponents, default=0)

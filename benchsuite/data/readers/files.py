@@ -22,6 +22,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from bs4 import UnicodeDammit
 
+from benchsuite.core.arrays import evenly_spaced
 from benchsuite.core.errors import InputError, listing
 from benchsuite.data.readers.names import find_or_refuse
 
@@ -209,7 +210,7 @@ def _unquoted_rows(lines: list[str], delimiter: str, first_line: int) -> Iterato
 
     The csv module is slow, so it reads a line only up to its last quote.
     """
-    per_row = median_high(line.count(delimiter) for line in lines[:: len(lines) // 20 + 1] or [""])
+    per_row = median_high(line.count(delimiter) for line in evenly_spaced(lines, 20) or [""])
     numbered = enumerate(lines, first_line)
     for number, line in numbered:
         if end := line.rfind('"') + 1:

@@ -101,6 +101,8 @@ def split_labels(data: Any, options: ReadOptions) -> tuple[Any, ReadOptions]:
 def read_labels(options: ReadOptions) -> LabelSource:
     """Read whatever `--labels` gives: a file, a field's name, or values in memory."""
     labels = options.labels
+    if isinstance(labels, str | os.PathLike) and str(labels).startswith("~/"):
+        labels = Path(labels).expanduser()
     # Unlike Path.is_file, os.path.isfile is false for a column name that no file could have.
     if isinstance(labels, os.PathLike) or (isinstance(labels, str) and os.path.isfile(labels)):  # noqa: PTH113
         with files.naming_file(Path(labels).name):

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-from benchsuite.core.arrays import Mask
+from benchsuite.core.arrays import Mask, evenly_spaced
 from benchsuite.core.errors import InputError, listing
 from benchsuite.core.protocol import Scale
 from benchsuite.data.readers import names
@@ -128,7 +128,7 @@ class LabelTable:
 
     def share_of(self, samples: list[str]) -> float:
         """Estimate the share of these sample ids that the table's best column holds."""
-        spread = samples[:: len(samples) // 300 + 1] or [""]
+        spread = evenly_spaced(samples, 300) or [""]
         return max(len(pair_ids(spread, ids)) for ids in self.candidates.values()) / len(spread)
 
     def join(self, measured: Measurements, options: ReadOptions, needs_labels: bool) -> None:

@@ -119,7 +119,7 @@ class Layout:
         # A patient who has several samples cannot be their id, and nor can a batch.
         edges = free[:_FEW] + free[_FEW:][-_FEW:]
         edges = [j for j in edges if not is_like(names.PATIENT_OR_BATCH, header[j]) or is_unique(j)]
-        named = [j for j in edges if is_like(names.ID, header[j])]
+        named = [j for j in edges if is_like(names.ID, header[j]) and header[j] not in self.genes]
         texts = (j for j in edges if header[j] and not is_numeric[j] and is_unique(j))
         if not edges or edges[0] != free[0] or table.declared is not None:
             return named[0] if named else next(texts, None)
