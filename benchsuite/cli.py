@@ -285,8 +285,8 @@ def list_plugins(plugin: tuple[str, ...]) -> None:
         if kind == "classifier":
             _show_plugin(MAJORITY, "benchsuite", "Always the dataset's largest class (-m only).")
         click.echo()
-    for problem in registry.problems:
-        click.echo(problem, err=True)
+    for message in registry.load_errors:
+        click.echo(message, err=True)
 
 
 def _signature(plugin: Plugin) -> str:

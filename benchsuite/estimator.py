@@ -120,7 +120,7 @@ class BiclusterClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def get_support(self) -> Mask:
         """Tell which genes are in use."""
         check_is_fitted(self)
-        genes, everything = self._model.steps.genes, np.arange(self.n_features_in_)
+        genes, everything = self._model.chain.genes, np.arange(self.n_features_in_)
         return np.isin(everything, everything if genes is None else genes[self._model.columns])
 
     def _prediction(self, X: ArrayLike, batches: ArrayLike | None) -> Prediction:

@@ -144,9 +144,9 @@ def _preprocessed(problem: Problem) -> Dataset:
     data, caller = problem.dataset, Caller(problem.protocol.seed, Watch())
     try:
         # No labels: a step that used them would void the permutation test.
-        X, steps = problem.chain.fit(data.X, None, data.batches, caller)
+        X, chain = problem.chain.fit(data.X, None, data.batches, caller)
     except Exception as error:
         raise InputError(f"{data.name}: preprocessing failed: {error}") from error
-    if steps.genes is None:
+    if chain.genes is None:
         raise InputError("Marker genes need preprocessing that keeps genes apart.")
-    return data.subset(genes=steps.genes).replace(X=X)
+    return data.subset(genes=chain.genes).replace(X=X)

@@ -50,7 +50,7 @@ class Protocol(Struct, kw_only=True, frozen=True):
 
     @property
     def shows_labels(self) -> bool:
-        """Whether biclusters can depend on the labels. If not, shuffled labels can reuse them."""
+        """Whether preprocessing is given the labels, and a biclusterer each class apart."""
         return self.scope == "class"
 
     def differences(self, other: "Protocol") -> dict[str, tuple[Any, Any]]:

@@ -45,10 +45,10 @@ class LuckCheck(Struct, kw_only=True, omit_defaults=True):
     Scores are in the protocol's main measure.
     """
 
-    chance: float  # the mean score on shuffled labels
+    chance: float  # the mean score on shuffled labels; 0 for a test set, or if the thirds failed
     inflation: float  # how many times a binomial's variance the score has on shuffled labels
     score: float | None = None  # on the thirds, where those stand in for the protocol's folds
-    lift: float | None = None  # on those folds, less its level on shuffled labels, if that matters
+    lift: float | None = None  # less the lift on shuffled labels; None if that needs no correction
 
 
 class Cost(Struct, kw_only=True):
@@ -99,7 +99,7 @@ class MethodResult(Struct, kw_only=True, omit_defaults=True):
     gene_separations: list[float] = []  # the share of each one's variance that lies between classes
     biclusters: list[FoundBicluster] = []
     heatmap: Heatmap | None = None
-    measures: dict[str, float] = {}  # those that belong to no single seed, as seed_stability
+    measures: dict[str, float] = {}  # only in format 1; each repeat now has its own
 
     @property
     def status(self) -> Status:

@@ -16,7 +16,10 @@ from benchsuite.core.records import Failure
 
 
 class Watch:
-    """Knows the `method`, `fold` and `plugin` that are running, and each method's `seconds`."""
+    """Knows the `method` and `plugin` that are running, and each method's `seconds`.
+
+    `fold` is how a failure's message says where: "holding out s3", or "after the folds".
+    """
 
     def __init__(self) -> None:
         self.reset()

@@ -131,7 +131,7 @@ def discover(source: Any, method: MethodLike, options: DiscoveryOptions, command
         )
     if n_asked and groups.n_subtypes < n_asked:
         warnings.append(f"The biclusters tell too few patients apart for {n_asked} subtypes.")
-    if not found.model.steps.can_be_saved:
+    if not found.model.chain.can_be_saved:
         warnings.append(
             "A plugin's preprocessing step cannot be saved, so the folder has no model."
         )
@@ -243,21 +243,21 @@ def _patients_method(cohort: Cohort, users: str) -> str:
 
 
 def _shown(model: Model) -> Indices:
-    assert model.steps.genes is not None  # the search refuses steps that mix genes
-    return model.steps.genes
+    assert model.chain.genes is not None  # the search refuses steps that mix genes
+    return model.chain.genes
 
 
-def _preprocessed(dataset: Dataset, steps: FittedChain, rows: Indices) -> Iterator[Matrix]:
+def _preprocessed(dataset: Dataset, chain: FittedChain, rows: Indices) -> Iterator[Matrix]:
     """Put some samples through fitted steps, a few at a time, so that sparse data stays small."""
     batches = np.full(len(dataset.y), NEW_BATCH) if dataset.batches is None else dataset.batches
     for block in np.array_split(rows, min(len(rows), 1 + len(rows) * len(dataset.genes) // _BLOCK)):
         X = made_dense(dataset.stored[block], dataset.name)
-        yield steps.transform(X, batches[block], Watch())
+        yield chain.transform(X, batches[block], Watch())
 
 
-def _before_selection(steps: FittedChain, n_genes: int) -> tuple[FittedChain, Indices]:
+def _before_selection(chain: FittedChain, n_genes: int) -> tuple[FittedChain, Indices]:
     """Drop the last steps, which only choose and scale genes. Also gives the genes then left."""
-    kept, genes = list(steps.steps), np.arange(n_genes)
+    kept, genes = list(chain.steps), np.arange(n_genes)
     while kept and kept[-1].call.name in (TOP_VARIANCE, SCALE_GENES):
         kept.pop()
     for step in kept:
@@ -273,7 +273,7 @@ def _with_other_samples(found: Search, dataset: Dataset) -> tuple[Mask, Matrix]:
     members[:, found.rows], activities[:, found.rows] = found.members, found.activities
     others, fitted = np.setdiff1d(np.arange(shape[1]), found.rows), found.model.activities
     if len(others) and fitted:
-        blocks = _preprocessed(dataset, found.model.steps, others)
+        blocks = _preprocessed(dataset, found.model.chain, others)
         placed = np.concatenate([fitted.transform(block) for block in blocks], axis=1)
         members[:, others], activities[:, others] = fitted.place(placed)[0].T, placed[0].T
         # An exact copy goes where the method put its original.
@@ -313,7 +313,7 @@ def _z_scores(values: Matrix, model: Model) -> Matrix:
 def _ranked_genes(found: Search, groups: Groups, dataset: Dataset) -> DataFrame:
     """Rank all the genes, and not only those shown, for each bicluster and then each subtype."""
     rows = found.rows[: associations.MOST_RANKED]
-    earlier, genes = _before_selection(found.model.steps, len(dataset.genes))
+    earlier, genes = _before_selection(found.model.chain, len(dataset.genes))
     inside = np.vstack([groups.members, groups.in_subtype])[:, rows]
     ranked = associations.gene_tests(inside, _preprocessed(dataset, earlier, rows))
     return ranked.assign(gene=genes[ranked.gene])
@@ -435,7 +435,7 @@ def _replication_table(
     """Test each bicluster in a new cohort, on its values before they are scaled."""
     rng = generator(seed, "replication")
     rows = np.sort(rng.permutation(cohort.tested)[: replication.MOST_PATIENTS])
-    earlier, genes = _before_selection(model.placing.steps, len(dataset.genes))
+    earlier, genes = _before_selection(model.placing.chain, len(dataset.genes))
     columns = np.searchsorted(genes, _shown(model.placing))
     values = np.vstack([block[:, columns] for block in _preprocessed(dataset, earlier, rows)])
     values[:, new.is_absent] = 0

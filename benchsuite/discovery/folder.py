@@ -113,7 +113,7 @@ def table_files(tables: Tables) -> dict[str, bytes]:
 def write(folder: Path, model: DiscoveryModel | None, files: Mapping[str, bytes]) -> None:
     """Write the whole folder, or nothing. `files` has the tables and the pictures, by path."""
     with new_folder(folder) as partial, writing(folder):
-        if model and model.placing.steps.can_be_saved:
+        if model and model.placing.chain.can_be_saved:
             model.placing.save(partial / _ARRAYS)
             (partial / _MODEL).write_text(_json(_plain(model)))
         for name, content in files.items():

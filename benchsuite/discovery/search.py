@@ -59,8 +59,8 @@ def search(
     caller = Caller(seed, watch)
     workspace = Workspace(replace(problem, chain=problem.chain.with_imputer()), watch)
     fold = Fold.of_all(workspace, rows)
-    X, steps = fold.preprocessed(caller)
-    if steps.genes is None:
+    X, chain = fold.preprocessed(caller)
+    if chain.genes is None:
         raise InputError("Biclusters of genes need preprocessing that keeps the genes apart.")
     biclusters = cohort_scope.search(fold, calls, caller)
     model, activities = Model.of_biclusters(fold, biclusters, X, caller)

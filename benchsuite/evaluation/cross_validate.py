@@ -14,7 +14,7 @@ from benchsuite.core.bicluster import Bicluster
 from benchsuite.core.errors import InputError
 from benchsuite.core.hooks import FoldFit
 from benchsuite.core.watch import Watch
-from benchsuite.evaluation.splits import SeededSplit, inner_splits, require_enough_samples
+from benchsuite.evaluation.splits import SeededSplit, protocol_splits, require_enough_samples
 from benchsuite.model import class_scope, cohort_scope
 from benchsuite.model.classifiers import ABSTAINED, Always, Fit, Prediction
 from benchsuite.model.cohort_scope import WHOLE_COHORT
@@ -55,7 +55,7 @@ def fit_and_predict(fold: Fold, setting: Setting, caller: Caller, n_controls: in
         new = model.preprocess("The test set", X, batches, problem.protocol.align, caller.watch)
         X, prediction, (_, placed) = new.X, model.predict(new), model.place(new)
     else:
-        X = fitted.steps.transform(X, batches, caller.watch)
+        X = fitted.chain.transform(X, batches, caller.watch)
         prediction = fitted.rule.predict(X)
         if fitted.activities:
             placed = fitted.activities.place(fitted.activities.transform(X))[0]
@@ -93,13 +93,13 @@ def _predict_in_one_call(
     That is shown every sample and label, so only a built-in classifier's is used. The tests hold it
     equal to the plain loop.
     """
-    problem, call = workspace.problem, method.settings[0].rule
+    problem, call = workspace.problem, method.settings[0].rule_call
     if method.kind != "classifier" or not are_built_in([call]) or not problem.chain.is_done:
         return None
     if splits[0].test[0] >= problem.n_training and problem.protocol.align == "cohort":
         return None
     with caller.watch.calling(call.name, len(splits) * len(method.settings)):
-        grid = [setting.rule() for setting in method.settings]
+        grid = [setting.rule_call() for setting in method.settings]
         if not hasattr(grid[0], "predict_held_out"):
             return None
         caller.watch.fold = "a batch of folds"
@@ -125,7 +125,7 @@ def tune(
     problem = workspace.problem
     codes, strata = labelling or (problem.codes, problem.codes)
     seed = caller.use_seed() if problem.protocol.folds else 0  # leave-one-out draws nothing
-    splits = inner_splits(problem, strata, rows, seed)
+    splits = protocol_splits(problem, strata, rows, seed)
     predicted = predict_with_each_setting(workspace, method, codes, splits, caller)
     truth = codes[np.concatenate([split.test for split in splits])]
     return method.settings[main_scores(problem, predicted, truth).round(12).argmax()]
@@ -195,7 +195,7 @@ def bicluster_ahead(
 class Outcome:
     """What one method did on one split, under one seed."""
 
-    fold: FoldFit
+    fold_fit: FoldFit
     prediction: Prediction
     pick: str  # the setting that tuning chose
     by_setting: Indices  # the labels that each setting would have given: settings x test samples
@@ -210,7 +210,7 @@ def has_cheap_shuffles(problem: Problem, method: Method) -> bool:
         return False
     if method.is_tuned or method.is_told_classes:
         return False
-    return method.kind == "biclusterer" and method.settings[0].rule.plugin.kind != "classifier"
+    return method.kind == "biclusterer" and method.settings[0].rule_call.plugin.kind != "classifier"
 
 
 def cross_validate(
@@ -244,10 +244,11 @@ def _outcome(fold: Fold, method: Method, caller: Caller) -> Outcome:
     ]
     by_shuffle = np.empty((0, len(X)), dtype=np.intp)
     if has_cheap_shuffles(problem, method):
+        # The fit has left this in the cache.
         embedding = cohort_scope.embed(fold, picked.biclusterers, caller, n_controls)
         shuffles = problem.cheap_shuffles[:, fold.rows]
         by_shuffle = cohort_scope.predict_under_shuffles(fitted, embedding, shuffles, X)
-    genes, biclusters = fitted.steps.genes, fitted.biclusters.get(WHOLE_COHORT, [])
+    genes, biclusters = fitted.chain.genes, fitted.biclusters.get(WHOLE_COHORT, [])
     # In the cohort scope each bicluster is a feature of its own, so each must hold every gene.
     n_genes = [len(bicluster.genes) for bicluster in biclusters] or [len(fitted.columns)]
     return Outcome(

@@ -55,7 +55,7 @@ def _final_fit(workspace: Workspace, method: Method, caller: Caller) -> FinalFit
     elif not is_first_seed:  # a classifier is fitted only for its cost
         return FinalFit([], None)
     fold = Fold.of_all(workspace)
-    X, steps = fold.preprocessed(caller)
+    X, chain = fold.preprocessed(caller)
     if is_first_seed:
         with workspace.computing_afresh():
             cost = _measure_cost(partial(_run_plugins, fold, setting, caller), setting, X.nbytes)
@@ -69,18 +69,18 @@ def _final_fit(workspace: Workspace, method: Method, caller: Caller) -> FinalFit
         strongest = bicluster.genes[np.argsort(-strengths, kind="stable")]
         return FoundBicluster(
             label=label,
-            genes=[] if steps.genes is None else steps.genes[strongest].tolist(),
+            genes=[] if chain.genes is None else chain.genes[strongest].tolist(),
             samples=np.sort(fold.rows[bicluster.samples]).tolist(),
             coherence=coherence(values[bicluster.samples]),
         )
 
     found = [described(label, b) for label, own in fitted.biclusters.items() for b in own]
-    return FinalFit(found, steps.genes, cost)
+    return FinalFit(found, chain.genes, cost)
 
 
 def _run_plugins(fold: Fold, setting: Setting, caller: Caller) -> object:
     """Do the method's own part of a fit, whose biclusters the whole fit then finds in the cache."""
-    if setting.biclusterers and not fold.problem.protocol.shows_labels:
+    if setting.biclusterers and fold.problem.protocol.scope == "cohort":
         caller.watch.fold = fold.name
         return cohort_scope.search(fold, setting.biclusterers, caller)
     return fit(fold, setting, caller)

@@ -29,7 +29,7 @@ from benchsuite.evaluation.cross_validate import (
     predict_with_each_setting,
     tune,
 )
-from benchsuite.evaluation.splits import outer_splits, thirds
+from benchsuite.evaluation.splits import in_sample_order, outer_splits, thirds
 from benchsuite.model.fold import Fold, Split, Workspace
 from benchsuite.model.plugin_calls import Caller, are_built_in, for_each_seed, generator
 from benchsuite.model.problem import Problem
@@ -59,8 +59,8 @@ def predict_thirds(
             with watch.working_on(method.name):
                 if (predicted := _predict_third(fold, method, Caller(seed, watch))) is not None:
                     predictions[method.name].append(predicted)
-    order = np.concatenate([split.test for split in splits]).argsort()
-    return {name: np.hstack(own)[:, order] for name, own in predictions.items() if len(own) == 3}
+    tests = [split.test for split in splits]
+    return {name: in_sample_order(own, tests) for name, own in predictions.items() if len(own) == 3}
 
 
 def _predict_third(fold: Fold, method: Method, caller: Caller) -> Indices | None:
@@ -87,11 +87,11 @@ def luck_check(
         luck = LuckCheck(chance=0.0, inflation=1.0)  # its predictions are independent
     else:
         luck = luck_of_cheap_shuffles(problem, by_seed)
-    # With neither, the score is balanced accuracy, in which all guesses have the same luck.
+    # Only here can a method and its controls differ in their level of chance.
     if problem.protocol.has_test_set or problem.dataset.batches is not None:
         predicted = [
-            _in_sample_order(outcomes, [outcome.prediction.all_codes for outcome in outcomes])
-            for outcomes in by_seed
+            in_sample_order([o.prediction.all_codes for o in own], [o.fold_fit.test for o in own])
+            for own in by_seed
         ]
         luck.lift = _lift_beyond_luck(problem, np.array(predicted))
     return luck
@@ -101,7 +101,7 @@ def _luck_of_thirds(problem: Problem, draws: Sequence[Indices]) -> LuckCheck:
     if len(draws) < THIRDS_DRAWS:  # it failed in one, and scores nothing
         return LuckCheck(chance=0.0, inflation=1.0, score=0.0)
     predicted = np.array(draws)
-    score, chance = _score_and_luck(problem, predicted[:, 0])
+    score, chance = _score_and_chance(problem, predicted[:, 0])
     lift = _lift_beyond_luck(problem, predicted)
     return LuckCheck(chance=round(chance, 9), inflation=1.0, score=round(score, 9), lift=lift)
 
@@ -114,17 +114,17 @@ def _lift_beyond_luck(problem: Problem, predicted: Indices) -> float | None:
     """
     if predicted.shape[1] == 1:
         return None
-    score, luck = _score_and_luck(problem, predicted[:, 0])
-    control_score, control_luck = _score_and_luck(problem, predicted[:, 1:])
-    return round((score - luck) - (control_score - control_luck), 9)
+    score, chance = _score_and_chance(problem, predicted[:, 0])
+    control_score, control_chance = _score_and_chance(problem, predicted[:, 1:])
+    return round((score - chance) - (control_score - control_chance), 9)
 
 
-def _score_and_luck(problem: Problem, predicted: Indices) -> tuple[float, float]:
+def _score_and_chance(problem: Problem, predicted: Indices) -> tuple[float, float]:
     """Give the mean score of rows of predictions, and that on labels shuffled within batches."""
     rows = problem.scored_rows
     truth, batches = problem.codes[rows], batch_codes(problem.dataset)[rows]
-    luck = score_by_batch_alone(predicted, truth, batches, problem.protocol.main_measure)
-    return float(main_scores(problem, predicted, truth).mean()), luck
+    chance = score_by_batch_alone(predicted, truth, batches, problem.protocol.main_measure)
+    return float(main_scores(problem, predicted, truth).mean()), chance
 
 
 def luck_of_cheap_shuffles(problem: Problem, by_seed: Sequence[Sequence[Outcome]]) -> LuckCheck:
@@ -133,19 +133,16 @@ def luck_of_cheap_shuffles(problem: Problem, by_seed: Sequence[Sequence[Outcome]
     Each seed counts apart, since a mean over seeds varies no more than one of them does.
     """
     shuffles, measure = problem.cheap_shuffles, problem.protocol.main_measure
+    # These are the weights of balanced accuracy, for all the shuffles at once.
     is_in_class = shuffles[..., None] == np.arange(len(problem.classes))
     sizes = is_in_class.sum(axis=1)  # which shuffles change only where units differ in size
     weights = shuffles.shape[1] / (sizes.shape[1] * np.take_along_axis(sizes, shuffles, axis=1))
     scores = []
     for outcomes in by_seed:
-        predicted = _in_sample_order(outcomes, [outcome.by_shuffle for outcome in outcomes])
+        tests = [outcome.fold_fit.test for outcome in outcomes]
+        predicted = in_sample_order([outcome.by_shuffle for outcome in outcomes], tests)
         scores += ((predicted == shuffles) * weights).mean(axis=1).tolist()
     return luck_of_shuffles(scores, problem.units, sample_weights(problem.codes, measure))
-
-
-def _in_sample_order(outcomes: Sequence[Outcome], parts: Sequence[Indices]) -> Indices:
-    """Join arrays that have a column for each test sample of an outcome."""
-    return np.hstack(parts)[:, np.concatenate([o.fold.test for o in outcomes]).argsort()]
 
 
 def permuted_scores(

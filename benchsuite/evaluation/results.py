@@ -15,10 +15,10 @@ from benchsuite.core.records import Failure, FoundBicluster, Heatmap, MethodResu
 from benchsuite.evaluation.cross_validate import Outcome, main_scores
 from benchsuite.evaluation.final_fit import FinalFit
 from benchsuite.evaluation.null_checks import luck_check
-from benchsuite.model.classifiers import Prediction
+from benchsuite.evaluation.splits import in_sample_order
 from benchsuite.model.cohort_scope import WHOLE_COHORT
 from benchsuite.model.fold import Workspace
-from benchsuite.model.plugin_calls import Caller
+from benchsuite.model.plugin_calls import Caller, of_seed
 from benchsuite.model.problem import Problem
 from benchsuite.registry.methods import Method
 from benchsuite.registry.plugin import Call
@@ -27,7 +27,7 @@ _SHUFFLES_FOR_MEASURES = 20
 _DRAWN_BICLUSTERS, _GENES_PER_BICLUSTER, _GENES_OF_A_CLASSIFIER = 12, 20, 40
 
 
-class MethodWork(NamedTuple):
+class MethodOutputs(NamedTuple):
     """All that was computed for a method. A list by seed can have one item that stands for all."""
 
     seeds: list[tuple[int, ...]]  # those of each split
@@ -55,79 +55,79 @@ def failed_result(dataset: str, method: Method, failure: Failure) -> MethodResul
 
 
 def assemble_results(
-    workspace: Workspace, methods: Sequence[Method], work: Mapping[str, MethodWork]
+    workspace: Workspace, methods: Sequence[Method], outputs: Mapping[str, MethodOutputs]
 ) -> dict[str, MethodResult]:
-    """Turn each method's work into its result. The measures are plugins, so a worker does this."""
+    """Turn each method's outputs into its result. Measures are plugins, so a worker does this."""
     problem, results = workspace.problem, {}
     workspace.watch.fold = "after the folds"
     shuffles = problem.classes[problem.shuffled_codes("measures", _SHUFFLES_FOR_MEASURES)]
     for method in methods:
         with workspace.watch.working_on(method.name):
-            results[method.name] = _result(workspace, method, work[method.name], shuffles)
+            results[method.name] = _result(workspace, method, outputs[method.name], shuffles)
     return results
 
 
 def _result(
-    workspace: Workspace, method: Method, work: MethodWork, shuffles: Labels
+    workspace: Workspace, method: Method, outputs: MethodOutputs, shuffles: Labels
 ) -> MethodResult:
     problem = workspace.problem
-    by_seed = _by_seed(problem, work)
+    by_seed = _by_seed(problem, outputs)
     everything = [outcome for outcomes in by_seed.values() for outcome in outcomes]
     result = MethodResult(
         dataset=problem.dataset.name,
         method=method.name,
         kind=method.kind,
         is_told_classes=method.is_told_classes,
-        luck=luck_check(problem, method, list(by_seed.values()), work.thirds),
-        cost=work.final_fits[0].cost,
+        luck=luck_check(problem, method, list(by_seed.values()), outputs.thirds),
+        cost=outputs.final_fits[0].cost,
         keeps_every_gene=all(outcome.keeps_every_gene for outcome in everything),
-        biclusters=work.final_fits[0].biclusters,
+        biclusters=outputs.final_fits[0].biclusters,
     )
     evaluations = []
     for i, (seed, outcomes) in enumerate(by_seed.items()):
         result.repeats.append(repeat := _repeat(problem, method, seed, outcomes))
-        final = work.final_fits[i % len(work.final_fits)]
+        final = of_seed(outputs.final_fits, i)
         evaluations.append(_evaluation(problem, method, repeat, outcomes, final, shuffles))
     for repeat, evaluation in zip(result.repeats, evaluations, strict=True):
         evaluation.all_seeds, caller = evaluations, Caller(repeat.seed, workspace.watch)
         repeat.measures = _measured(problem.measures, evaluation, caller)
     if method.is_tuned:
-        truth = problem.codes[np.concatenate([outcome.fold.test for outcome in everything])]
+        truth = problem.codes[np.concatenate([outcome.fold_fit.test for outcome in everything])]
         scores = main_scores(problem, np.hstack([o.by_setting for o in everything]), truth)
         result.grid = dict(zip((s.label for s in method.settings), scores.tolist(), strict=True))
-    _add_genes(result, problem, [outcome.fold for outcome in everything])
+    _add_genes(result, problem, [outcome.fold_fit for outcome in everything])
     return result
 
 
-def _by_seed(problem: Problem, work: MethodWork) -> dict[int, list[Outcome]]:
+def _by_seed(problem: Problem, outputs: MethodOutputs) -> dict[int, list[Outcome]]:
     """Sort the outcomes by seed. Only the first seed is kept if the others would be the same."""
     seeds = problem.protocol.seeds
     by_seed: dict[int, list[Outcome]] = {seed: [] for seed in seeds}
-    for own_seeds, outcomes in zip(work.seeds, work.outcomes, strict=True):
+    for own_seeds, outcomes in zip(outputs.seeds, outputs.outcomes, strict=True):
         for i, seed in enumerate(own_seeds):
-            by_seed[seed].append(outcomes[i % len(outcomes)])
-    is_random = bool(work.final_fits[1:]) or any(len(own) > 1 for own in work.outcomes)
-    if is_random or work.seeds[0] != seeds:
+            by_seed[seed].append(of_seed(outcomes, i))
+    is_random = bool(outputs.final_fits[1:]) or any(len(own) > 1 for own in outputs.outcomes)
+    splits_differ_by_seed = outputs.seeds[0] != seeds
+    if is_random or splits_differ_by_seed:
         return by_seed
     return {seeds[0]: by_seed[seeds[0]]}
 
 
 def _repeat(problem: Problem, method: Method, seed: int, outcomes: Sequence[Outcome]) -> Repeat:
     """Put one seed's predictions back into the order of the samples."""
-    order = np.concatenate([outcome.fold.test for outcome in outcomes]).argsort()
-    sizes = [len(outcome.fold.test) for outcome in outcomes]
-    fold_of_sample: Indices = np.repeat(np.arange(len(outcomes)), sizes)[order]
-    parts = zip(*(outcome.prediction for outcome in outcomes), strict=True)
-    prediction = Prediction(*(np.concatenate(part)[order] for part in parts))
+    tests = [outcome.fold_fit.test for outcome in outcomes]
+    fold_of_sample = in_sample_order([np.full(len(test), i) for i, test in enumerate(tests)], tests)
+    codes = in_sample_order([outcome.prediction.all_codes for outcome in outcomes], tests)
+    scores = in_sample_order([outcome.prediction.class_scores.T for outcome in outcomes], tests)
     repeat = Repeat(
         seed=seed,
-        predicted=np.append(problem.classes, "")[prediction.codes].tolist(),
+        predicted=np.append(problem.classes, "")[codes[0]].tolist(),
         n_genes=[outcomes[i].n_columns_used for i in fold_of_sample],
-        class_scores=prediction.class_scores.tolist(),
+        class_scores=scores.T.tolist(),
         picks=[outcomes[i].pick for i in fold_of_sample] if method.is_tuned else [],
     )
-    if prediction.control_codes.size:
-        truth, controls = problem.codes[problem.scored_rows], prediction.control_codes.T
+    if len(codes) > 1:
+        truth, controls = problem.codes[problem.scored_rows], codes[1:]
         repeat.control_hits = (controls == truth).mean(axis=0).tolist()
         repeat.control_scores = main_scores(problem, controls, truth).tolist()
     return repeat
@@ -141,8 +141,8 @@ def _evaluation(
     final: FinalFit,
     shuffles: Labels,
 ) -> Evaluation:
-    """Lay out one seed's work as the measures take it."""
-    labels = problem.classes.tolist() if problem.protocol.shows_labels else [WHOLE_COHORT]
+    """Lay out one seed's outputs as the measures take it."""
+    labels = problem.classes.tolist() if problem.protocol.scope == "class" else [WHOLE_COHORT]
     return Evaluation(
         dataset=problem.dataset,
         scope=problem.protocol.scope,
@@ -150,7 +150,7 @@ def _evaluation(
         truth=problem.dataset.y[problem.scored_rows],
         predicted=np.array(repeat.predicted),
         class_scores=np.array(repeat.class_scores),
-        folds=[outcome.fold for outcome in outcomes],
+        folds=[outcome.fold_fit for outcome in outcomes],
         biclusters={
             label: [Bicluster(b.genes, b.samples) for b in final.biclusters if b.label == label]
             for label in labels
@@ -167,7 +167,7 @@ def _measured(measures: Sequence[Call], evaluation: Evaluation, caller: Caller) 
     """Call each measure, and keep the values of those that apply."""
     values = {}
     for call in measures:
-        with caller.fitting(call):
+        with caller.seeded_call(call):
             value = caller.call(call, evaluation)
             if not isinstance(value, Real | np.bool_ | None):
                 raise TypeError(f"expected a number or None, not {type(value).__name__}")

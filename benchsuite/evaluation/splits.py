@@ -4,10 +4,11 @@
 """
 
 import warnings
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from benchsuite.core.arrays import Indices
 from benchsuite.core.errors import InputError, listing
@@ -69,8 +70,8 @@ def thirds(codes: Indices, units: Indices, rng: np.random.Generator) -> Iterator
         yield Split(np.flatnonzero(~is_tested), np.flatnonzero(is_tested))
 
 
-def inner_splits(problem: Problem, codes: Indices, rows: Indices, seed: int) -> list[Split]:
-    """Split some samples by the protocol's own scheme, as tuning does with the training ones."""
+def protocol_splits(problem: Problem, codes: Indices, rows: Indices, seed: int) -> list[Split]:
+    """Split some samples by the protocol's scheme: all for scoring, or a fold's for tuning."""
     protocol, codes, units = problem.protocol, codes[rows], problem.units[rows]
     if protocol.folds:
         splits = stratified_folds(codes, units, protocol.folds, seed)
@@ -90,7 +91,7 @@ def outer_splits(problem: Problem, codes: Indices) -> list[SeededSplit]:
     return [
         SeededSplit(split, seeds)
         for seeds in seed_sets
-        for split in inner_splits(problem, codes, rows, seeds[0])
+        for split in protocol_splits(problem, codes, rows, seeds[0])
     ]
 
 
@@ -117,13 +118,18 @@ def require_enough_samples(problem: Problem, *, tuning: bool) -> None:
         raise InputError(f"{name}: --folds cannot exceed {most}, the largest class's size.")
     for outer, seeds in splits:
         for split in (
-            inner_splits(problem, problem.codes, outer.train, seeds[0]) if tuning else [outer]
+            protocol_splits(problem, problem.codes, outer.train, seeds[0]) if tuning else [outer]
         ):
             if small := classes[_class_sizes(problem, split.train) < 2].tolist():
                 raise InputError(
                     f"{name}: with --folds {k}, class {listing(small)} keeps "
                     "under 2 training samples. Use more folds, or --exclude-class."
                 )
+
+
+def in_sample_order(parts: Sequence[NDArray[Any]], tests: Sequence[Indices]) -> NDArray[Any]:
+    """Join each split's columns, one for each of its `tests`, in the order of the samples."""
+    return np.hstack(parts)[..., np.concatenate(tests).argsort()]
 
 
 def _class_sizes(problem: Problem, rows: Indices) -> Indices:

@@ -32,7 +32,7 @@ class Activities:
         genes: Each bicluster's genes, as positions in `columns`.
         ends: Where each bicluster's genes end.
         weights: What each gene's centred value is multiplied by.
-        shares: How much of its bicluster's pattern each gene carries. A bicluster's sum to 1.
+        shares: Each gene's squared loading: its share of the bicluster's pattern.
         cuts: The activity above which a sample is placed in each bicluster.
     """
 

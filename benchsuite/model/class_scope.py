@@ -35,7 +35,7 @@ def fit(fold: Fold, setting: Setting, caller: Caller, n_controls: int) -> Fit:
         label: _biclusters_of_class(fold, code, setting.biclusterers, caller)
         for code, label in enumerate(classes.tolist())
     }
-    X, steps = fold.preprocessed(caller)
+    X, chain = fold.preprocessed(caller)
     profiles = _profiles(setting.strategy, biclusters, X, fold, caller)
     is_used = np.zeros(X.shape[1], dtype=bool)
     for profile in profiles.values():
@@ -43,18 +43,20 @@ def fit(fold: Fold, setting: Setting, caller: Caller, n_controls: int) -> Fit:
     columns = np.flatnonzero(is_used)
 
     can_move = any(len(profile.genes) < X.shape[1] for profile in profiles.values())
-    controls = fold.controls(X, steps, n_controls) if n_controls and can_move else None
+    controls = fold.controls(X, chain, n_controls) if n_controls and can_move else None
     rule: Rule
     if len(profiles) < 2:
         rule = Always(next(iter(profiles), ABSTAINED), len(classes))
-    elif setting.rule.plugin.kind == "distance":
-        rule = NearestProfile(setting.rule, X, profiles, len(classes), controls, caller)
+    elif setting.rule_call.plugin.kind == "distance":
+        rule = NearestProfile(setting.rule_call, X, profiles, len(classes), controls, caller)
     else:
         rows = slice(None) if len(profiles) == len(classes) else np.isin(fold.codes, [*profiles])
         moved = controls(columns).T if controls and not is_used.all() else ()
         features = columns_of([columns, *moved])
-        rule = Classifier(setting.rule, features(X[rows]), fold.y[rows], features, classes, caller)
-    return Fit(steps, rule, columns, X.shape[1], biclusters)
+        rule = Classifier(
+            setting.rule_call, features(X[rows]), fold.y[rows], features, classes, caller
+        )
+    return Fit(chain, rule, columns, X.shape[1], biclusters)
 
 
 def bicluster_rows(
@@ -103,7 +105,7 @@ def _profiles(
     if not any(biclusters.values()):
         return {}
     labels = list(biclusters)
-    with caller.fitting(strategy):
+    with caller.seeded_call(strategy):
         profiles = caller.call(strategy, biclusters, X, fold.y)
         if not isinstance(profiles, Mapping) or not set(profiles) <= set(labels):
             raise TypeError(f"expected {{class: Bicluster}} for some of the classes {labels}")

@@ -49,7 +49,7 @@ class Fit:
     """One setting of a method, fitted on one fold.
 
     Attributes:
-        steps: The fitted preprocessing.
+        chain: The fitted preprocessing.
         rule: What labels samples after those steps.
         columns: Which of the steps' `n_columns` columns the rule reads.
         biclusters: By the class that they were found in, or under "" if in the whole cohort. They
@@ -57,7 +57,7 @@ class Fit:
         activities: In the cohort scope, what places samples in those biclusters.
     """
 
-    steps: FittedChain
+    chain: FittedChain
     rule: Rule
     columns: Indices
     n_columns: int
@@ -66,7 +66,7 @@ class Fit:
 
     def in_dataset(self, bicluster: Bicluster, rows: Indices) -> Bicluster:
         """Give a bicluster the dataset's own indices. It has no genes if the steps mixed them."""
-        genes = self.steps.genes
+        genes = self.chain.genes
         return Bicluster([] if genes is None else genes[bicluster.genes], rows[bicluster.samples])
 
 
@@ -96,10 +96,10 @@ class Discriminant:
     def __init__(self, features: Matrix, codes: Indices, n_classes: int) -> None:
         is_in_class = codes[:, None] == np.arange(n_classes)[:, None]
         sizes = is_in_class.sum(axis=2, keepdims=True)
-        shares = is_in_class / np.maximum(sizes, 1)  # of each sample in its class
-        means = shares @ features
+        averaging = is_in_class / np.maximum(sizes, 1)
+        means = averaging @ features
         residuals = features - is_in_class.mT @ means
-        weights = shares.sum(axis=1) / np.count_nonzero(sizes, axis=1)
+        weights = averaging.sum(axis=1) / np.count_nonzero(sizes, axis=1)
         covariance = (residuals * weights[:, :, None]).mT @ residuals
         n_features = features.shape[2]
         variance = np.maximum(np.trace(covariance, axis1=1, axis2=2) / n_features, 1e-12)
@@ -108,12 +108,16 @@ class Discriminant:
         self._offsets = -0.5 * (means.mT * self._slopes).sum(axis=1, keepdims=True)
         self._offsets[np.broadcast_to(sizes.mT == 0, self._offsets.shape)] = -np.inf
 
-    def predict(self, features: Matrix) -> Prediction:
-        """Label samples. The first set or labelling gives `codes`, the rest `control_codes`."""
+    def codes(self, features: Matrix) -> Indices:
+        """Label samples, giving a row for each set or labelling."""
         evidence = features @ self._slopes + self._offsets
         most = evidence.max(axis=2, keepdims=True)
-        codes = (evidence >= most - _TIED * (1 + abs(most))).argmax(axis=2)
-        return Prediction(codes[0], softmax(evidence[0]), codes[1:].T)
+        return np.asarray((evidence >= most - _TIED * (1 + abs(most))).argmax(axis=2))
+
+    def predict(self, features: Matrix) -> Prediction:
+        """Label samples. The first set of features is the method's, and the rest its controls'."""
+        codes, evidence = self.codes(features), features[0] @ self._slopes[0] + self._offsets[0]
+        return Prediction(codes[0], softmax(evidence), codes[1:].T)
 
 
 def softmax(evidence: Matrix) -> Matrix:
@@ -147,7 +151,7 @@ class Classifier:
         self._code_of = {label: code for code, label in enumerate(classes.tolist())}
         self._estimators = []
         for X in training:
-            with caller.fitting(call):
+            with caller.seeded_call(call):
                 self._estimators.append(caller.build(call))
                 self._estimators[-1].fit(guarded(call, X), guarded(call, y))
 
@@ -184,14 +188,14 @@ class Classifier:
         """Give class scores, from probabilities or decision values, or else 1 for the label."""
         estimator, n_classes = self._estimators[0], len(self._code_of)
         known = [self._code_of.get(str(label)) for label in getattr(estimator, "classes_", [None])]
-        shares: Matrix = np.empty(0)
+        given: Matrix = np.empty(0)
         if hasattr(estimator, "predict_proba"):
-            shares = np.asarray(estimator.predict_proba(guarded(self._call, X)))
+            given = np.asarray(estimator.predict_proba(guarded(self._call, X)))
         elif hasattr(estimator, "decision_function"):
             values = np.asarray(estimator.decision_function(guarded(self._call, X)))
-            shares = softmax(np.outer(values, [-1, 1]) if values.ndim == 1 else values)
-        if None in known or shares.shape != (len(X), len(known)) or not np.isfinite(shares).all():
+            given = softmax(np.outer(values, [-1, 1]) if values.ndim == 1 else values)
+        if None in known or given.shape != (len(X), len(known)) or not np.isfinite(given).all():
             return np.eye(n_classes)[predicted]
         scores = np.zeros((len(X), n_classes))
-        scores[:, np.array(known)] = shares
+        scores[:, np.array(known)] = given
         return scores

@@ -47,6 +47,7 @@ def search(fold: Fold, calls: Sequence[Call], caller: Caller) -> list[Bicluster]
     """Bicluster a fold's samples, which the biclusters index. Pooled biclusterers alternate."""
 
     def found_by(call: Call) -> list[Bicluster]:
+        # The labels reach only the supervised ceiling, which `is_told_classes`.
         return caller.cached(
             fold.workspace.biclusters,
             _key(fold, [call]),
@@ -61,12 +62,12 @@ class Memberships:
     """Turns memberships into z-scored features, leaving out biclusters that hold every sample."""
 
     varies: Mask
-    shares: Matrix  # of the training samples that each of the other biclusters holds
+    fractions: Matrix  # of the training samples that each of the other biclusters holds
 
     def features(self, is_member: Matrix) -> Matrix:
-        """Standardise samples x biclusters of 1 and 0 by the training samples' shares."""
-        spreads = np.sqrt(self.shares * (1 - self.shares))
-        return np.asarray((is_member[..., self.varies] - self.shares) / spreads)
+        """Standardise samples x biclusters of 1 and 0 by the training samples' fractions."""
+        spreads = np.sqrt(self.fractions * (1 - self.fractions))
+        return np.asarray((is_member[..., self.varies] - self.fractions) / spreads)
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ class CohortRule:
 class Embedding(NamedTuple):
     """All of a fit that does not depend on the labels, so that their shuffles can share it."""
 
-    steps: FittedChain
+    chain: FittedChain
     n_columns: int
     biclusters: list[Bicluster]
     activities: Activities | None = None
@@ -112,14 +113,15 @@ def fit(fold: Fold, setting: Setting, caller: Caller, n_controls: int) -> Fit:
         columns = activities.columns[np.unique(activities.genes[0])]
     if activities is not None and training.size:
         classifier: Classifier | Discriminant
-        if setting.rule.plugin.kind == "classifier":
+        if setting.rule_call.plugin.kind == "classifier":
             sets = np.broadcast_to(training, (len(activities.genes), *training.shape[1:]))
-            classifier = Classifier(setting.rule, sets, fold.y, iter, classes, caller)
+            # The rule hands it a set of features for each control, which `iter` takes as they are.
+            classifier = Classifier(setting.rule_call, sets, fold.y, iter, classes, caller)
         else:
             classifier = Discriminant(training, fold.codes[None], len(classes))
         rule = CohortRule(activities, embedding.memberships, classifier)
     biclusters = {WHOLE_COHORT: embedding.biclusters}
-    return Fit(embedding.steps, rule, columns, embedding.n_columns, biclusters, activities)
+    return Fit(embedding.chain, rule, columns, embedding.n_columns, biclusters, activities)
 
 
 def embed(fold: Fold, calls: Sequence[Call], caller: Caller, n_controls: int) -> Embedding:
@@ -128,20 +130,20 @@ def embed(fold: Fold, calls: Sequence[Call], caller: Caller, n_controls: int) ->
 
     def compute(caller: Caller) -> Embedding:
         counted = search(fold, calls, caller)[: protocol.max_biclusters]
-        X, steps = fold.preprocessed(caller)
+        X, chain = fold.preprocessed(caller)
         if not counted:
-            return Embedding(steps, X.shape[1], [])
-        controls = fold.controls(X, steps, n_controls) if n_controls else None
+            return Embedding(chain, X.shape[1], [])
+        controls = fold.controls(X, chain, n_controls) if n_controls else None
         cut = _within_budget(counted, protocol.gene_budget, caller)
         activities, training = Activities.fit(X, cut, controls)
         memberships = None
         if protocol.features == "membership":
             # The samples that the algorithm returned, and not those that the genes would place.
             own = indicators([bicluster.samples for bicluster in counted], len(X)).T.astype(float)
-            shares = own.mean(axis=0)
-            memberships = Memberships(shares < 1, shares[shares < 1])
+            fractions = own.mean(axis=0)
+            memberships = Memberships(fractions < 1, fractions[fractions < 1])
             training = memberships.features(own)[None]
-        return Embedding(steps, X.shape[1], counted, activities, memberships, training)
+        return Embedding(chain, X.shape[1], counted, activities, memberships, training)
 
     return caller.cached(fold.workspace.embeddings, (_key(fold, calls), n_controls), compute)
 
@@ -157,9 +159,10 @@ def predict_under_shuffles(fitted: Fit, embedding: Embedding, codes: Indices, X:
     """Label samples as the rule would have, had it learnt each row of `codes` for the labels."""
     if not isinstance(fitted.rule, CohortRule):
         return np.full((len(codes), len(X)), ABSTAINED)
+    # The first set of features is the method's own, and the rest are its controls'.
     training, new, n_classes = embedding.training[:1], fitted.rule.features(X)[:1], codes.max() + 1
     parts = np.array_split(codes, min(len(codes), 1 + codes.size // _LABELS_AT_ONCE))
-    return np.vstack([Discriminant(training, p, n_classes).predict(new).all_codes for p in parts])
+    return np.vstack([Discriminant(training, part, n_classes).codes(new) for part in parts])
 
 
 def _within_budget(biclusters: Sequence[Bicluster], budget: int, caller: Caller) -> list[Bicluster]:

@@ -35,12 +35,12 @@ def fit(fold: Fold, setting: Setting, caller: Caller, n_controls: int = 0) -> Fi
         scope = class_scope if problem.protocol.scope == "class" else cohort_scope
         fitted: Fit = scope.fit(fold, setting, caller, n_controls)
         return fitted
-    X, steps = fold.preprocessed(caller)
+    X, chain = fold.preprocessed(caller)
     columns = np.arange(X.shape[1])
     classifier = Classifier(
-        setting.rule, [X], fold.y, columns_of([columns]), problem.classes, caller
+        setting.rule_call, [X], fold.y, columns_of([columns]), problem.classes, caller
     )
-    return Fit(steps, classifier, classifier.selected(columns), X.shape[1])
+    return Fit(chain, classifier, classifier.selected(columns), X.shape[1])
 
 
 class NewSamples(NamedTuple):
@@ -62,7 +62,7 @@ class Model:
 
     Attributes:
         training: The genes that `data.align` lays new samples on.
-        steps: The fitted preprocessing, which fills missing values too.
+        chain: The fitted preprocessing, which fills missing values too.
         spread: Where the training samples lie, after those steps.
         columns: The columns of the steps' output that the method reads.
         activities: What places samples in the biclusters, in the cohort scope.
@@ -70,7 +70,7 @@ class Model:
     """
 
     training: TrainingGenes
-    steps: FittedChain
+    chain: FittedChain
     spread: Spread
     columns: Indices
     activities: Activities | None
@@ -81,7 +81,7 @@ class Model:
         """Make a model of a fold's fit."""
         training = TrainingGenes.of(fold.problem.dataset)
         spread = Spread.of(fold.preprocessed(caller)[0])
-        return cls(training, fitted.steps, spread, fitted.columns, fitted.activities, fitted.rule)
+        return cls(training, fitted.chain, spread, fitted.columns, fitted.activities, fitted.rule)
 
     @classmethod
     def of_biclusters(
@@ -91,11 +91,11 @@ class Model:
 
         Also gives those samples' activities, as samples x biclusters.
         """
-        training, (_, steps) = TrainingGenes.of(fold.problem.dataset), fold.preprocessed(caller)
+        training, (_, chain) = TrainingGenes.of(fold.problem.dataset), fold.preprocessed(caller)
         if not biclusters:
-            return cls(training, steps, Spread.of(X), np.empty(0, np.intp), None), X[:, :0]
+            return cls(training, chain, Spread.of(X), np.empty(0, np.intp), None), X[:, :0]
         activities, values = Activities.fit(X, biclusters)
-        return cls(training, steps, Spread.of(X), activities.columns, activities), values[0]
+        return cls(training, chain, Spread.of(X), activities.columns, activities), values[0]
 
     @property
     def cuts(self) -> Matrix:
@@ -110,12 +110,12 @@ class Model:
         A gene that is NaN in every sample is absent. Samples that name no batch are a new one.
         """
         notes = []
-        if batches is None and any(step.uses_batches for step in self.steps.steps):
+        if batches is None and any(step.uses_batches for step in self.chain.steps):
             batches = np.full(len(X), NEW_BATCH)
             notes.append(f"{name} names no batches, so it is taken for a new one.")
-        lacks_gene, genes = np.asarray(np.isnan(X).all(axis=0)), self.steps.genes
+        lacks_gene, genes = np.asarray(np.isnan(X).all(axis=0)), self.chain.genes
         is_absent = np.zeros(len(self.spread.centres), bool) if genes is None else lacks_gene[genes]
-        values = self.steps.transform(X, batches, watch)
+        values = self.chain.transform(X, batches, watch)
         share_absent = (lacks_gene if genes is None else is_absent).mean()
         if share_absent > 0.5 and self._pools(lacks_gene, X, batches, values, watch):
             raise InputError(
@@ -138,14 +138,14 @@ class Model:
         self, lacks_gene: Mask, X: Matrix, batches: Labels | None, values: Matrix, watch: Watch
     ) -> bool:
         """Tell whether other values in the absent genes would have changed those that are there."""
-        if self.steps.genes is None:
+        if self.chain.genes is None:
             return True
         probe = np.where(lacks_gene, 2 * np.nanmax(np.abs(X)) + 1, X[:1])
-        changed = self.steps.transform(probe, None if batches is None else batches[:1], watch)
-        return not np.isclose(changed[0], values[0])[~lacks_gene[self.steps.genes]].all()
+        changed = self.chain.transform(probe, None if batches is None else batches[:1], watch)
+        return not np.isclose(changed[0], values[0])[~lacks_gene[self.chain.genes]].all()
 
     def _names(self, columns: Indices) -> list[str]:
-        genes = self.steps.genes
+        genes = self.chain.genes
         return [] if genes is None else self.training.genes[genes[columns]].tolist()
 
     def outside_message(self, new: NewSamples) -> str:
@@ -194,8 +194,8 @@ class Model:
 
     def save(self, file: BinaryIO | Path) -> None:
         """Write everything but the rule as NumPy's .npz, which holds arrays and no code."""
-        steps = self.steps.steps
-        if not self.steps.can_be_saved:
+        steps = self.chain.steps
+        if not self.chain.can_be_saved:
             raise InputError(
                 "A model with a plugin's preprocessing step cannot be saved, since what that step "
                 "learnt may not be plain data."
@@ -204,7 +204,7 @@ class Model:
         records: dict[str, dict[str, Any]] = {
             "model": {
                 "calls": list(calls.values()),
-                "genes": self.steps.genes,
+                "genes": self.chain.genes,
                 "columns": self.columns,
             },
             "training": vars(self.training),

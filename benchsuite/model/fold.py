@@ -107,26 +107,27 @@ class Fold:
         return self.problem.classes[self.codes]
 
     def preprocessed(self, caller: Caller) -> tuple[Matrix, FittedChain]:
-        """Fit the preprocessing on the training samples. Returns their values, and the steps."""
+        """Fit the preprocessing on the training samples, once. Gives their values and the chain."""
         problem = self.problem
         if problem.chain.is_done:
             return self.workspace.take_rows(self.rows), FittedChain((), problem.all_genes)
 
-        def fit(caller: Caller) -> tuple[Matrix, FittedChain]:
+        def fit_chain(caller: Caller) -> tuple[Matrix, FittedChain]:
             y = self.y if problem.protocol.shows_labels else None
-            X = problem.dataset.stored if problem.preprocessed is None else problem.preprocessed
+            X = problem.dataset.stored if problem.X_after_per_sample is None else problem.X
             return problem.chain.fit(X[self.rows], y, problem.batches(self.rows), caller)
 
-        def fit_once_for_all_methods(caller: Caller) -> tuple[Matrix, FittedChain]:
-            return caller.cached(self.workspace.preprocessed, self.rows.tobytes(), fit)
+        def fit_or_reuse(caller: Caller) -> tuple[Matrix, FittedChain]:
+            # Steps that see no labels depend on the rows alone, so other tasks' folds share them.
+            if problem.protocol.shows_labels or len(self.rows) > _MOST_SHARED_ROWS:
+                return fit_chain(caller)
+            return caller.cached(self.workspace.preprocessed, self.rows.tobytes(), fit_chain)
 
-        is_shared = not problem.protocol.shows_labels and len(self.rows) <= _MOST_SHARED_ROWS
-        compute = fit_once_for_all_methods if is_shared else fit
-        return caller.cached(self._preprocessed, None, compute)
+        return caller.cached(self._preprocessed, None, fit_or_reuse)
 
-    def controls(self, X: Matrix, steps: FittedChain, count: int) -> "Controls":
+    def controls(self, X: Matrix, chain: FittedChain, count: int) -> "Controls":
         """Make `count` random controls for the columns of this fold's preprocessed `X`."""
-        genes, n_genes = steps.genes, len(self.problem.all_genes)
+        genes, n_genes = chain.genes, len(self.problem.all_genes)
         if genes is None:
             genes, n_genes = np.arange(X.shape[1]), X.shape[1]
         return Controls(gene_permutations(self.problem.protocol.seed, count, n_genes), genes)

@@ -119,7 +119,7 @@ class Caller:
         The labels `y` are passed on only to one that `is_told_classes`.
         """
         inputs = (X, y) if call.plugin.is_told_classes else (X,)
-        with self.fitting(call, purpose):
+        with self.seeded_call(call, purpose):
             found = self.call(call, *inputs, purpose=purpose)
             if not isinstance(found, Iterable) or isinstance(found, str):
                 raise TypeError(f"expected a list of Bicluster, not {type(found).__name__}")
@@ -127,8 +127,8 @@ class Caller:
         return [bicluster for bicluster in biclusters if bicluster]
 
     @contextmanager
-    def fitting(self, call: Call, purpose: str = "") -> Iterator[None]:
-        """Watch a call that learns. `np.random` and `random` are seeded for it, then restored."""
+    def seeded_call(self, call: Call, purpose: str = "") -> Iterator[None]:
+        """Watch a call into a plugin. `np.random` and `random` are seeded for it, then restored."""
         with self.watch.calling(call.name):
             if call.plugin.is_built_in:
                 yield
@@ -190,6 +190,11 @@ def for_each_seed(
     if first.has_used_seed:
         values += [work(Caller(seed, watch)) for seed in seeds[1:]]
     return values
+
+
+def of_seed(values: Sequence[_Value], position: int) -> _Value:
+    """Pick one seed's value from those of `for_each_seed`, where a lone one stands for all."""
+    return values[position if len(values) > 1 else 0]
 
 
 def checked_bicluster(call: Call, bicluster: object, X: Matrix) -> Bicluster:

@@ -171,7 +171,7 @@ class Chain:
         genes: Indices | None = np.arange(X.shape[1])
         for step in steps:
             n_columns = X.shape[1]
-            with caller.fitting(step.call):
+            with caller.seeded_call(step.call):
                 X = step.fit_transform(X, y, batches)
                 genes = _surviving(genes, step.transformer, n_columns, X.shape[1])
         X = made_dense(X, "What preprocessing leaves")
@@ -179,7 +179,7 @@ class Chain:
             _require_finite(X)
         return X, FittedChain(steps, genes)
 
-    def after_per_sample(self, watch: Watch) -> "Chain":
+    def without_per_sample(self, watch: Watch) -> "Chain":
         """Give the chain that is left once `apply_per_sample` has run."""
         steps = self.steps(Caller(0, watch))
         n_leading = len(_leading(steps))

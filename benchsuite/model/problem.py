@@ -28,7 +28,7 @@ class Problem:
     Attributes:
         units: Each sample's unit. Copies, and the samples of one patient, share a number.
         n_training: How many samples can be trained on. Any test set follows them.
-        preprocessed: The matrix after the steps that `chain` has done once for all folds, if any.
+        X_after_per_sample: The matrix after the steps that are done once for all folds, if any.
     """
 
     dataset: Dataset
@@ -36,7 +36,7 @@ class Problem:
     protocol: Protocol
     units: Indices
     n_training: int
-    preprocessed: Matrix | None = None
+    X_after_per_sample: Matrix | None = None
     measures: tuple[Call, ...] = ()
     pathways: Pathways | None = None
 
@@ -62,15 +62,17 @@ class Problem:
 
     def after_per_sample_steps(self, watch: Watch) -> "Problem":
         """Apply the leading steps that need no fitting, so that no fold repeats them."""
-        chain = self.chain.after_per_sample(watch)
+        chain = self.chain.without_per_sample(watch)
         if not chain.n_done:
             return self
-        return replace(self, preprocessed=self.chain.apply_per_sample(self.X, watch), chain=chain)
+        return replace(
+            self, X_after_per_sample=self.chain.apply_per_sample(self.X, watch), chain=chain
+        )
 
     @property
     def X(self) -> Matrix:
         """The matrix that folds are cut from."""
-        return self.dataset.X if self.preprocessed is None else self.preprocessed
+        return self.dataset.X if self.X_after_per_sample is None else self.X_after_per_sample
 
     @cached_property
     def classes(self) -> Labels:

@@ -20,15 +20,18 @@ MethodLike = str | Callable[..., Any]
 
 @dataclass(frozen=True, eq=False)
 class Setting:
-    """One point of a grid. `rule` is a distance or a classifier, and may stand alone."""
+    """One point of a grid. `rule_call` is a distance or a classifier, which may stand alone.
 
-    rule: Call
+    The cohort scope ignores a distance and the strategy, and has a `Discriminant` in their place.
+    """
+
+    rule_call: Call
     biclusterers: tuple[Call, ...] = ()
     strategy: Call | None = None
 
     @property
     def calls(self) -> list[Call]:
-        return [*self.biclusterers, self.rule, *([self.strategy] if self.strategy else [])]
+        return [*self.biclusterers, self.rule_call, *([self.strategy] if self.strategy else [])]
 
     @property
     def label(self) -> str:

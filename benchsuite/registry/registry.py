@@ -86,11 +86,11 @@ def _namespace(kind: str) -> str:
 
 
 class Registry:
-    """The installed plugins and those in `files`. `problems` tells of any that did not load."""
+    """The installed plugins and those in `files`. `load_errors` has those that failed."""
 
     def __init__(self, files: Sequence[str | Path] = ()) -> None:
         self._plugins: dict[str, dict[str, Plugin]] = {_namespace(k): {} for k in HOOKS.values()}
-        self.problems: list[str] = []
+        self.load_errors: list[str] = []
         for name, load in find_providers([*map(Path, files)]):
             try:
                 module, provider = load()
@@ -105,7 +105,7 @@ class Registry:
             frame.lineno for frame in frames if Path(frame.filename).name == Path(provider).name
         ]
         where = f" (line {lines[-1]})" if lines else ""
-        self.problems.append(
+        self.load_errors.append(
             f"Plugin {provider} did not load: {type(error).__name__}: {error}{where}"
         )
 
@@ -124,7 +124,9 @@ class Registry:
             if callable(getattr(module, name, None)):
                 raise InputError(f"Plugin {provider.name}: {name} lacks its @hookimpl decorator.")
         if not hooks:
-            self.problems.append(f"Plugin {provider.name} registers nothing: it has no @hookimpl.")
+            self.load_errors.append(
+                f"Plugin {provider.name} registers nothing: it has no @hookimpl."
+            )
         try:
             offers = [(name, offer) for name, hook in hooks.items() for offer in hook()]
         except (Exception, SystemExit) as error:

@@ -61,11 +61,11 @@ def check(
 ) -> Iterator[TrialResult]:
     """Try a method on small matrices, each in a worker of its own."""
 
-    def trial(X: Matrix, step: Callable[..., Any] = _fit) -> Done | Fault:
+    def trial(X: Matrix, function: Callable[..., Any] = _fit) -> Done | Fault:
         dataset = Dataset(X, np.repeat(["a", "b"], len(X) // 2), scale="log")
         problems = {"trial": Problem.of(dataset, protocol, registry)}
-        with closing(Pool(Job(problems, {method.name: method}, timeout).work, 1)) as pool:
-            pool.submit(0, Task("trial", (method.name,), step))
+        with closing(Pool(Job(problems, {method.name: method}, timeout).setup, 1)) as pool:
+            pool.submit(0, Task("trial", (method.name,), function))
             return pool.wait()[1]
 
     ordinary = _example(12, 500)

@@ -30,8 +30,8 @@ class Loader:
     def __init__(self, options: Options) -> None:
         self.options, self.progress = options, Progress(options.quiet)
         self.registry = Registry(options.plugin)
-        for problem in self.registry.problems:
-            self.progress.warn(problem)
+        for message in self.registry.load_errors:
+            self.progress.warn(message)
 
     def methods(self, given: Any) -> dict[str, Method]:
         """Resolve each method under each distance and strategy."""

@@ -30,7 +30,7 @@ class Plan:
     run: Run
 
     def methods_on(self, dataset: str) -> list[Method]:
-        """List the methods for a dataset. The control `batch` is only for those with batches."""
+        """List the methods for a dataset. The guess `batch` is only for those with batches."""
         has_batches = self.problems[dataset].dataset.batches is not None
         return [method for method in self.methods.values() if has_batches or method.kind != "batch"]
 
@@ -51,9 +51,9 @@ def make_plan(loader: Loader, datasets: Any, asked: Any) -> Plan:
     inputs = loader.datasets(DEFAULT_DATASETS if datasets is None else datasets)
     if not methods or not inputs:
         raise InputError("A run needs at least one dataset and one method.")
-    rule = options.distance, options.strategy, options.classifier
+    rule_options = options.distance, options.strategy, options.classifier
     has_biclusterer = any(method.kind == "biclusterer" for method in methods.values())
-    if rule != (Options.distance, Options.strategy, None) and not has_biclusterer:
+    if rule_options != (Options.distance, Options.strategy, None) and not has_biclusterer:
         loader.progress.warn("--distance, --strategy and --classifier apply only to biclusterers.")
     if any(each.dataset.batches is not None for each in inputs):
         name = "batch (control)" if "batch" in methods else "batch"

@@ -65,8 +65,8 @@ def _results(
         else:
             problems[name] = prepared
 
-    rules = (setting.rule for method in plan.methods.values() for setting in method.settings)
-    if any(rule.plugin.kind == "classifier" for rule in rules):
+    calls = (call for method in plan.methods.values() for call in method.calls)
+    if any(call.plugin.kind == "classifier" for call in calls):
         import_module("sklearn.base")  # once here, not again in each worker of each run
     job = Job(problems, plan.methods, options.timeout)
     first_trials = _first_trials(job, pending, options)
@@ -93,7 +93,7 @@ def _results(
 
 def _prepared(plan: Plan, names: Sequence[str]) -> dict[str, Problem | Failure]:
     """Apply each problem's per-sample steps. Those are plugins, so they too run in a worker."""
-    chains = {name: plan.problems[name].chain.after_per_sample(Watch()) for name in names}
+    chains = {name: plan.problems[name].chain.without_per_sample(Watch()) for name in names}
     tasks = [Task(name, (), _apply_per_sample) for name in names if chains[name].n_done]
     prepared: dict[str, Problem | Failure] = {name: plan.problems[name] for name in names}
     job = Job(plan.problems, {}, plan.options.timeout)
@@ -102,7 +102,7 @@ def _prepared(plan: Plan, names: Sequence[str]) -> dict[str, Problem | Failure]:
         if isinstance(reply, Fault):
             prepared[task.dataset] = reply.failure
         else:
-            prepared[task.dataset] = replace(problem, preprocessed=reply.value, chain=chain)
+            prepared[task.dataset] = replace(problem, X_after_per_sample=reply.value, chain=chain)
     return prepared
 
 
@@ -140,4 +140,4 @@ def _local_executor(job: Job, options: Options) -> Executor:
     if options.jobs == 1 and not (options.timeout or options.isolate):
         return InProcess(job)
     largest = max((problem.X.nbytes for problem in job.problems.values()), default=0)
-    return Pool(job.work, options.jobs or default_jobs(largest))
+    return Pool(job.setup, options.jobs or default_jobs(largest))

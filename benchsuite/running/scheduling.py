@@ -18,7 +18,7 @@ from benchsuite.evaluation.null_checks import (
     predict_thirds,
     trial_fits,
 )
-from benchsuite.evaluation.results import MethodWork, assemble_results, failed_result
+from benchsuite.evaluation.results import MethodOutputs, assemble_results, failed_result
 from benchsuite.evaluation.splits import SeededSplit
 from benchsuite.model.fold import Workspace
 from benchsuite.model.plugin_calls import CacheEntries
@@ -71,45 +71,45 @@ class MethodGroup:
         # 1. Bicluster what many folds will reuse.
         cached: CacheEntries = {}
         if any(method.biclusterers for method in self.running.values()):
-            shares = _shares(recurring_classes(problem, (each.split for each in splits)), n_workers)
-            for entries in (yield [self._task(bicluster_ahead, share) for share in shares]):
+            chunks = _chunks(recurring_classes(problem, (each.split for each in splits)), n_workers)
+            for entries in (yield [self._task(bicluster_ahead, chunk) for chunk in chunks]):
                 cached |= entries
 
         # 2. Predict the folds, fit on all samples, and check against luck.
-        *shares_of_splits, last_share = _shares(splits, most_tasks)
+        first_chunk, *other_chunks = _chunks(splits, most_tasks)
         has_thirds = any(needs_thirds(problem, method) for method in self.running.values())
         draws = range(THIRDS_DRAWS if has_thirds else 0)
-        values = yield [
-            self._task(_cross_validate_then_fit_all, last_share, cached=cached),
-            *(self._task(cross_validate, share, cached=cached) for share in shares_of_splits),
+        first, *others = yield [
+            self._task(_cross_validate_then_fit_all, first_chunk, cached=cached),
+            *(self._task(cross_validate, chunk, cached=cached) for chunk in other_chunks),
             *(self._task(predict_thirds, draw) for draw in draws),
         ]
-        last_folds, fits, trials = values.pop(0)
-        folds = [*values[: len(shares_of_splits)], last_folds]
-        thirds = values[len(shares_of_splits) :]
+        first_validated, fits, trials = first
+        validated = [first_validated, *others[: len(other_chunks)]]
+        thirds = others[len(other_chunks) :]
         for name in list(self.running):
             if name in self._first_trials and self._first_trials[name] != trials[name]:
                 self.fail(name, Failure(plugin=name, fold="a repeat", message=_KEEPS_STATE))
 
         # 3. Measure, and permute if that was asked for.
-        work = {
-            name: MethodWork(
+        outputs = {
+            name: MethodOutputs(
                 [each.seeds for each in splits],
-                [outcomes for by_method, _ in folds for outcomes in by_method[name]],
+                [outcomes for by_method, _ in validated for outcomes in by_method[name]],
                 fits[name],
                 [draw[name] for draw in thirds if name in draw],
             )
             for name in self.running
         }
-        cached = {key: entry for _, entries in folds for key, entry in entries.items()}
-        shuffles = _shares(range(problem.protocol.permutations), most_tasks)
+        cached = {key: entry for _, entries in validated for key, entry in entries.items()}
+        shuffles = _chunks(range(problem.protocol.permutations), most_tasks)
         results, *permuted = yield [
-            self._task(assemble_results, work),
-            *(self._task(permuted_scores, share, cached=cached) for share in shuffles),
+            self._task(assemble_results, outputs),
+            *(self._task(permuted_scores, chunk, cached=cached) for chunk in shuffles),
         ]
         for name in self.running:
             results[name].seconds = self.seconds[name]
-            results[name].permuted = [score for share in permuted for score in share[name]]
+            results[name].permuted = [score for chunk in permuted for score in chunk[name]]
             self.finished.append(results[name])
 
     def fail(self, name: str, failure: Failure) -> None:
@@ -119,23 +119,26 @@ class MethodGroup:
             self.finished[-1].seconds = self.seconds[name]
 
     def _task(
-        self, step: Callable[..., Any], *arguments: Any, cached: CacheEntries | None = None
+        self, function: Callable[..., Any], *arguments: Any, cached: CacheEntries | None = None
     ) -> Task:
-        return Task(self.problem.dataset.name, tuple(self.running), step, arguments, cached)
+        return Task(self.problem.dataset.name, tuple(self.running), function, arguments, cached)
 
 
 def _cross_validate_then_fit_all(
     workspace: Workspace, methods: Sequence[Method], splits: Sequence[SeededSplit]
 ) -> tuple[Any, ...]:
-    """Run some folds first, so that the last fit's cost includes no importing or compiling."""
-    folds = cross_validate(workspace, methods, splits)
-    return folds, final_fits(workspace, methods), trial_fits(workspace, methods)
+    """Give the values of `cross_validate`, `final_fits` and `trial_fits`.
+
+    The splits come first, so that the cost of the final fit includes no importing or compiling.
+    """
+    validated = cross_validate(workspace, methods, splits)
+    return validated, final_fits(workspace, methods), trial_fits(workspace, methods)
 
 
-def _shares(items: Sequence[_Item], most: int) -> list[Sequence[_Item]]:
+def _chunks(items: Sequence[_Item], most: int) -> list[Sequence[_Item]]:
     """Divide items into at most so many runs of nearly equal length."""
-    n_shares, n = min(most, len(items)), len(items)
-    return [items[i * n // n_shares : (i + 1) * n // n_shares] for i in range(n_shares)]
+    n_chunks, n = min(most, len(items)), len(items)
+    return [items[i * n // n_chunks : (i + 1) * n // n_chunks] for i in range(n_chunks)]
 
 
 def run_groups(

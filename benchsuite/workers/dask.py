@@ -87,7 +87,7 @@ def _supervise(run: str, pickled_job: bytes, pickled_task: bytes) -> Done | Faul
     if pool is None or dataset != task.dataset:
         if pool:
             pool.close()
-        pool = Pool(pickle.loads(pickled_job).work, 1, "forkserver")
+        pool = Pool(pickle.loads(pickled_job).setup, 1, "forkserver")
         _pools[key] = task.dataset, pool
     with _starting:
         pool.submit(0, task)

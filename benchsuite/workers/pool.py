@@ -22,7 +22,7 @@ from benchsuite.core.kernel import announce_compile, on_compile, preload
 from benchsuite.core.progress import Progress
 from benchsuite.core.records import Failure
 from benchsuite.core.watch import Watch, is_harness
-from benchsuite.workers.tasks import Done, Fault, Work, pickled
+from benchsuite.workers.tasks import Done, Fault, WorkerSetup, pickled
 from benchsuite.workers.worker import COMPILING, LOG, SEPARATOR, Packed, serve
 
 Stages = Callable[[Watch], Iterator[Any]]
@@ -33,12 +33,12 @@ _WORKER_FOOTPRINT = 4  # times the matrix
 class Pool:
     """Worker processes. They start when first needed, and one that dies is replaced."""
 
-    def __init__(self, work: Work, size: int, start_method: str | None = None) -> None:
-        self.size, self._timeout = size, work.timeout
-        self._start_method = start_method or processes.start_method(work.runs_outside_code)
-        self._work = work if self._start_method == "fork" else Packed(work)
+    def __init__(self, setup: WorkerSetup, size: int, start_method: str | None = None) -> None:
+        self.size, self._timeout = size, setup.timeout
+        self._start_method = start_method or processes.start_method(setup.runs_outside_code)
+        self._setup = setup if self._start_method == "fork" else Packed(setup)
         self._limits = ExitStack()
-        if self._work is work:
+        if self._setup is setup:
             preload(_kernels_in_use)
             # Set after a fork, the limit would first start BLAS threads that spin for a while.
             self._limits.enter_context(threadpool_limits(1))
@@ -48,7 +48,7 @@ class Pool:
 
     def submit(self, ticket: int, task: object) -> None:
         """Hand a task to an idle worker, or to a new one."""
-        worker = self._idle.pop() if self._idle else _Worker(self._start_method, self._work)
+        worker = self._idle.pop() if self._idle else _Worker(self._start_method, self._setup)
         self._busy[worker] = ticket
         with suppress(ConnectionError):  # `wait` reports the death
             worker.connection.send(task)
@@ -99,7 +99,7 @@ def supervised(
     `InputError` that names the plugin.
     """
     try:
-        pool = Pool(Work(partial(_begin_stages, stages), timeout, runs_outside_code=True), 1)
+        pool = Pool(WorkerSetup(partial(_begin_stages, stages), timeout, runs_outside_code=True), 1)
     except (pickle.PicklingError, TypeError) as error:
         raise InputError(f"The method cannot be sent to a worker: {error}") from error
 
@@ -137,12 +137,12 @@ def _begin_stages(stages: Stages, watch: Watch) -> Callable[[Any], Done | Fault]
 class _Worker:
     """One process, as its supervisor sees it."""
 
-    def __init__(self, start_method: str, work: Work | Packed) -> None:
+    def __init__(self, start_method: str, setup: WorkerSetup | Packed) -> None:
         self.connection, theirs = multiprocessing.Pipe()
         self._activity: Any = multiprocessing.RawArray(ctypes.c_char, 4000)
         self._scratch = Path(tempfile.mkdtemp(prefix="benchsuite-"))
         with theirs:
-            arguments = work, theirs, self._activity, self._scratch
+            arguments = setup, theirs, self._activity, self._scratch
             self.process = processes.start(start_method, serve, *arguments)
 
     def receive(self) -> Any:

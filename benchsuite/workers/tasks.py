@@ -33,7 +33,7 @@ class Fault(NamedTuple):
     failure: Failure
 
 
-class Work(NamedTuple):
+class WorkerSetup(NamedTuple):
     """What a worker is given once. There, `begin` makes the function that replies to each task."""
 
     begin: Callable[[Watch], Callable[[Any], Done | Fault]]
@@ -50,11 +50,11 @@ class Job:
     timeout: float | None = None
 
     @property
-    def work(self) -> Work:
+    def setup(self) -> WorkerSetup:
         """What a worker needs to run this job's tasks."""
         calls = [call for m in self.methods.values() if isinstance(m, Method) for call in m.calls]
         calls += [call for p in self.problems.values() for call in (*p.chain.calls, *p.measures)]
-        return Work(partial(TaskRunner, self), self.timeout, not are_built_in(calls))
+        return WorkerSetup(partial(TaskRunner, self), self.timeout, not are_built_in(calls))
 
     def __getstate__(self) -> dict[str, Any]:
         """Pickle each method apart, so that one which cannot travel fails alone."""
@@ -70,11 +70,11 @@ class Job:
 
 @dataclass(frozen=True)
 class Task:
-    """A call of `step(workspace, methods, *arguments)`, on a dataset and methods of the job."""
+    """A call of `function(workspace, methods, *arguments)`, on a dataset and methods of the job."""
 
     dataset: str
     methods: tuple[str, ...]
-    step: Callable[..., Any]
+    function: Callable[..., Any]
     arguments: tuple[Any, ...] = ()
     cached: CacheEntries | None = None  # biclusters that other tasks found
 
@@ -97,7 +97,7 @@ class TaskRunner:
         workspace.biclusters.received = task.cached or {}
         try:
             methods = [self._method(name) for name in task.methods]
-            return Done(task.step(workspace, methods, *task.arguments), watch.seconds)
+            return Done(task.function(workspace, methods, *task.arguments), watch.seconds)
         except (Exception, SystemExit) as error:
             return Fault(watch.method, watch.failure(error))
 

@@ -23,7 +23,7 @@ from threadpoolctl import threadpool_limits
 
 from benchsuite.core.kernel import newly_loaded, on_compile
 from benchsuite.core.watch import Watch
-from benchsuite.workers.tasks import Work, pickled
+from benchsuite.workers.tasks import WorkerSetup, pickled
 
 LOG = "faults.log"
 COMPILING = "compiling"  # a message that can come before a task's reply
@@ -35,19 +35,19 @@ _THREAD_LIMITS = (
 
 
 class Packed:
-    """Work for processes that are not forked, with its arrays in memory that they all share."""
+    """A setup for processes that are not forked, with its arrays in memory that they all share."""
 
-    def __init__(self, work: Work) -> None:
+    def __init__(self, setup: WorkerSetup) -> None:
         buffers: list[pickle.PickleBuffer] = []
-        self._pickled = pickled(work, protocol=5, buffer_callback=buffers.append)
+        self._pickled = pickled(setup, protocol=5, buffer_callback=buffers.append)
         self._shared = [multiprocessing.RawArray(ctypes.c_char, len(b.raw())) for b in buffers]
         for shared, buffer in zip(self._shared, buffers, strict=True):
             memoryview(shared).cast("B")[:] = buffer.raw()
 
-    def unpack(self) -> Work:
-        """Make the work again, in the worker, without copying its arrays."""
-        work: Work = pickle.loads(self._pickled, buffers=self._shared)
-        return work
+    def unpack(self) -> WorkerSetup:
+        """Make the setup again, in the worker, without copying its arrays."""
+        setup: WorkerSetup = pickle.loads(self._pickled, buffers=self._shared)
+        return setup
 
 
 class Clock:
@@ -110,7 +110,9 @@ class _WorkerWatch(Watch):
         return self._clock.timing(call, calls) if self._clock else call
 
 
-def serve(work: Work | Packed, connection: Connection, activity: Any, scratch: Path) -> None:
+def serve(
+    setup: WorkerSetup | Packed, connection: Connection, activity: Any, scratch: Path
+) -> None:
     """Answer tasks until killed. `activity` and the log in `scratch` outlive a crash."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the supervisor decides what Ctrl-C ends
     _guard = _die_with_parent(scratch)
@@ -120,13 +122,13 @@ def serve(work: Work | Packed, connection: Connection, activity: Any, scratch: P
     sys.stdout = sys.stderr
     with (scratch / LOG).open("w") as log, on_compile(lambda: connection.send(COMPILING)):
         faulthandler.enable(log, all_threads=False)
-        if isinstance(work, Packed):
-            work = work.unpack()
+        if isinstance(setup, Packed):
+            setup = setup.unpack()
             threadpool_limits(1)
-        elif work.runs_outside_code:
+        elif setup.runs_outside_code:
             _limit_loaded_numba()
-        clock = Clock(work.timeout, log) if work.timeout else None
-        execute = work.begin(_WorkerWatch(activity, clock))
+        clock = Clock(setup.timeout, log) if setup.timeout else None
+        execute = setup.begin(_WorkerWatch(activity, clock))
         while True:
             reply = execute(connection.recv())
             activity.value = b""

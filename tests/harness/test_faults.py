@@ -160,7 +160,7 @@ def test_a_plugin_that_crashes_on_import_is_reported_and_left_out(
     monkeypatch.setattr(processes, "start_method", lambda *_: start_method)
     good = plugin_file(tmp_path, "def f(X): return []", name="good.py", biclusterers="f")
     registry = Registry([plugin_file(tmp_path, source), good])
-    (problem,) = registry.problems
+    (problem,) = registry.load_errors
     assert "extra.py did not load" in problem
     assert ending in problem
     assert "f" in registry.named("method")

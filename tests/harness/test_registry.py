@@ -71,7 +71,7 @@ def test_a_wrong_registration_names_its_provider(tmp_path, source, hooks, messag
 def test_a_plugin_that_fails_to_import_leaves_the_rest_working(tmp_path, source):
     good = plugin_file(tmp_path, "def f(X): ...", "good.py", biclusterers="f")
     registry = Registry([plugin_file(tmp_path, source), good])
-    (problem,) = registry.problems
+    (problem,) = registry.load_errors
     assert "extra.py did not load" in problem
     assert {"f", "mnd"} <= registry.named("method").keys()
 
