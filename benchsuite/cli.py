@@ -72,34 +72,42 @@ _FLAGS = {
 }
 _RULE = ("scope", "features", "max_biclusters", "gene_budget", "distance", "strategy", "classifier")
 _COMMON = ("plugin", "seed", "quiet", "exclude_class", *READING)
+_FIELDS: dict[str, Any] = {
+    field.name: field for kind in (DiscoveryOptions, Options, ReadOptions) for field in fields(kind)
+}
 _Command = Callable[..., Any]
 
 
 def _flags(*keys: str) -> Callable[[_Command], _Command]:
-    """Give a command the flags of these options. One that is not given has no value."""
-    known: dict[str, Any] = {f.name: f for f in (*fields(DiscoveryOptions), *fields(ReadOptions))}
+    """Give a command the flags of these options."""
 
     def add(command: _Command) -> _Command:
         for key in reversed(keys):
-            default = getattr(Options, key, known[key].default)
-            kind, *_ = get_args(known[key].type) or [known[key].type]
-            metavar, explanation = _FLAGS.get(key) or (None, known[key].metadata["help"])
-            is_repeatable = isinstance(default, tuple)
-            if default not in (None, ()) and default is not False:
-                explanation += f"  [default: {', '.join(default) if is_repeatable else default}]"
-            is_number = kind in (int, float) and not isinstance(default, str)
-            command = click.option(
-                flag(key),
-                *(["-q"] if key == "quiet" else []),
-                type=kind if is_number else None,
-                metavar=metavar or "|".join(get_args(kind)) or None,
-                help=explanation,
-                is_flag=True if default is False else None,
-                multiple=is_repeatable,
-            )(command)
+            command = _flag(key)(command)
         return command
 
     return add
+
+
+def _flag(key: str) -> Callable[[_Command], _Command]:
+    """Make an option's flag. Its default is only shown, and is left to the function."""
+    field = _FIELDS[key]
+    metavar, explanation = _FLAGS.get(key) or (None, field.metadata["help"])
+    names = [flag(key), "-q"] if key == "quiet" else [flag(key)]
+    if field.default is False:
+        return click.option(*names, is_flag=True, help=explanation)
+    kind, *_ = get_args(field.type) or [field.type]  # the first type of a union
+    is_repeatable = isinstance(field.default, tuple)
+    if field.default not in (None, ()):
+        shown = ", ".join(field.default) if is_repeatable else field.default
+        explanation += f"  [default: {shown}]"
+    return click.option(
+        *names,
+        type=kind if kind in (int, float) else None,
+        metavar=metavar or "|".join(get_args(kind)) or None,
+        multiple=is_repeatable,
+        help=explanation,
+    )
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:

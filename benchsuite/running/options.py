@@ -174,7 +174,7 @@ class DiscoveryOptions(Options):
     """The options of `discover` and `apply`, which explain those that a run lacks."""
 
     scope: ScopeName = "cohort"
-    subtypes: int | str = "auto"
+    subtypes: str | int = "auto"
     survival: str | Sequence[str] | None = None
     adjust: tuple[str, ...] = ()
     resamples: int = 10
