@@ -10,7 +10,6 @@ import numpy as np
 from pandas import DataFrame, Index
 
 from benchsuite.core.errors import InputError, listing, unknown
-from benchsuite.core.processes import on_all_cores
 from benchsuite.core.progress import Progress
 from benchsuite.core.protocol import Align
 from benchsuite.data.loading import DatasetLike, Files
@@ -131,8 +130,7 @@ class Discovery(store.Tables):
     def save(self, folder: str | Path) -> None:
         """Write the tables, the report, its figures and the model, into a folder not in use."""
         store.require_writable(Path(folder))
-        pictures, tables = on_all_cores([self._pictures, lambda: store.table_files(self)])
-        store.write(Path(folder), self._saved_model, pictures | tables)
+        store.write(Path(folder), self._saved_model, self._pictures() | store.table_files(self))
 
     def _pictures(self) -> dict[str, bytes]:
         if isinstance(self._source, Path):

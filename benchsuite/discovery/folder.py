@@ -10,6 +10,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, field, fields
+from functools import partial
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -21,6 +22,7 @@ from pandas import DataFrame
 from benchsuite.core.arrays import Matrix
 from benchsuite.core.errors import InputError
 from benchsuite.core.files import new_folder, writing
+from benchsuite.core.processes import on_all_cores
 from benchsuite.discovery.subtypes import SubtypeRule
 from benchsuite.model.fitted import Model
 from benchsuite.registry.registry import Registry
@@ -105,20 +107,21 @@ def table_files(tables: Tables) -> dict[str, bytes]:
     """Make the CSV files and the list of them, by path."""
     saved = tables.by_name()
     types = {name: table.dtypes.astype(str).to_dict() for name, table in saved.items()}
-    texts = {f"{name}.csv": csv_text(table) for name, table in saved.items()}
+    written = on_all_cores([partial(csv_text, table) for table in saved.values()])
+    texts = {f"{name}.csv": text for name, text in zip(saved, written, strict=True)}
     texts[_TABLES] = _json({"about": asdict(tables.about), "tables": types})
     return {name: text.encode(errors="backslashreplace") for name, text in texts.items()}
 
 
 def write(folder: Path, model: DiscoveryModel | None, files: Mapping[str, bytes]) -> None:
     """Write the whole folder, or nothing. `files` has the tables and the pictures, by path."""
-    with new_folder(folder) as partial, writing(folder):
+    with new_folder(folder) as aside, writing(folder):
         if model and model.placing.chain.can_be_saved:
-            model.placing.save(partial / _ARRAYS)
-            (partial / _MODEL).write_text(_json(_plain(model)))
+            model.placing.save(aside / _ARRAYS)
+            (aside / _MODEL).write_text(_json(_plain(model)))
         for name, content in files.items():
-            (partial / name).parent.mkdir(exist_ok=True)
-            (partial / name).write_bytes(content)
+            (aside / name).parent.mkdir(exist_ok=True)
+            (aside / name).write_bytes(content)
 
 
 def _plain(model: DiscoveryModel) -> dict[str, Any]:
