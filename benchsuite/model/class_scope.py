@@ -164,10 +164,10 @@ class NearestProfile:
         call, genes = self._distance, profile.genes
         by_gene = partial(cast(Any, call.plugin.function).by_gene, **call.arguments)
         sums = np.empty((len(X), 1 if moved is None else 1 + moved.shape[1]))
-        with self._caller.watch.calling(call.name, len(X)):
-            for sample, own in zip(X, sums, strict=True):
-                inputs = self._X, profile.samples, sample
-                terms = by_gene(*[guarded(call, value) for value in inputs])
+        for sample, own in zip(X, sums, strict=True):
+            inputs = [guarded(call, value) for value in (self._X, profile.samples, sample)]
+            with self._caller.watch.calling(call.name):
+                terms = by_gene(*inputs)
                 own[0] = terms.take(genes).sum()
                 if moved is not None:
                     own[1:] = np.ones(len(genes)) @ terms.take(moved)
